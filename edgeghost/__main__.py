@@ -1,0 +1,3 @@
+from edgeghost.cli.app import main
+
+main()

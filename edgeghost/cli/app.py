@@ -1,0 +1,42 @@
+"""The `edgeghost` command. Commands import what they need when they run, so that start-up stays instant."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from edgeghost import __version__
+from edgeghost.cli.output import say
+from edgeghost.errors import EdgeGhostError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"edgeghost {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def edgeghost(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Run an ONNX classifier on a camera, label captures in the field, and get a threshold you can trust.
+
+    Start with: edgeghost demo
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command, turning expected failures into a short message."""
+    try:
+        app(arguments, prog_name="edgeghost")
+    except (EdgeGhostError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""One weighted sweep, and all that follows from it."""

@@ -1,0 +1,1 @@
+"""The live loop: frames to scores, captures and alarms."""
