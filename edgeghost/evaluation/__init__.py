@@ -1,1 +1,23 @@
-"""One weighted sweep, and all that follows from it."""
+"""The arithmetic of a yes/no classifier: one weighted sweep, and all that follows from it. No I/O."""
+
+from edgeghost.evaluation.areas import areas
+from edgeghost.evaluation.confusion import Confusion, shares
+from edgeghost.evaluation.distribution import Calibration, Histogram
+from edgeghost.evaluation.metric import Metric, proportion
+from edgeghost.evaluation.result import Evaluation, swap_warning
+from edgeghost.evaluation.sweep import PrCurve, RocCurve, Sweep
+
+__all__ = [
+    "Calibration",
+    "Confusion",
+    "Evaluation",
+    "Histogram",
+    "Metric",
+    "PrCurve",
+    "RocCurve",
+    "Sweep",
+    "areas",
+    "proportion",
+    "shares",
+    "swap_warning",
+]
