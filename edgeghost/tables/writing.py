@@ -1,0 +1,37 @@
+"""CSV in which a user's text stays text when a spreadsheet opens it."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from types import SimpleNamespace
+from typing import TextIO
+
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+BATCH = 2000
+
+
+@lru_cache(maxsize=4096)
+def guarded(text: str) -> str:
+    """The text, behind an apostrophe if a spreadsheet would take it for a formula."""
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
+
+
+def unguarded(text: str) -> str:
+    """The text as it was before `guarded`."""
+    return text[1:] if text.startswith("'") and guarded(text[1:]) == text else text
+
+
+def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
+    """Write rows as they come, and return how many. Numbers keep every digit, and None is an empty cell."""
+    lines: list[str] = []
+    # The csv module quotes a carriage return only while its own line ending holds one. So it keeps
+    # that ending, and we swap it for the plain newline that a pipe expects.
+    writer = csv.writer(SimpleNamespace(write=lines.append))
+    remaining, written = chain([header], rows), -1
+    while batch := list(islice(remaining, BATCH)):
+        writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in batch)
+        stream.write("\n".join([line[:-2] for line in lines]) + "\n")
+        written += len(batch)
+        lines.clear()
+    return written
