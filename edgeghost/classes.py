@@ -9,6 +9,7 @@ from functools import cached_property
 from edgeghost.errors import InputError
 
 DEFAULT_POSITIVE = "cat"
+DEFAULT_NEGATIVE = "dog"
 NEITHER = "neither"
 UNSURE = "unsure"
 

@@ -76,7 +76,35 @@ def _shrink(pixels: Pixels, size: Size) -> Pixels:
 
 def encode_jpeg(pixels: Pixels, *, quality: int = 85) -> bytes:
     """The pixels as a JPEG file."""
-    _, data = cv2.imencode(
-        ".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality]
-    )
+    _, data = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])
     return data.tobytes()
+
+
+LOOK = ("brightness", "contrast", "sharpness", "red", "blue", "saturation", "slope_x", "slope_y")
+"""What `look` measures."""
+
+
+def look(pixels: Pixels) -> NDArray[np.float32]:
+    """A few statistics, each within -1 to 1, that move when the light, the focus or the place does."""
+    small = resize(pixels, (160, 120))
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+    brightness, contrast = (float(each[0, 0]) for each in cv2.meanStdDev(grey))
+    red, green, blue, _ = cv2.mean(small)
+    saturation = cv2.mean(cv2.cvtColor(small, cv2.COLOR_RGB2HSV))[1]
+    edges, slope_x, slope_y = (
+        cv2.norm(change, cv2.NORM_L1) / grey.size
+        for change in (cv2.Laplacian(grey, cv2.CV_16S), *cv2.spatialGradient(grey))
+    )
+    # Sharpness is fine detail over coarse, so that it doesn't fall with the light.
+    sharpness = edges / (edges + slope_x + slope_y + 1)
+    levels = (
+        brightness,
+        contrast,
+        255 * sharpness,
+        red - green,
+        blue - green,
+        saturation,
+        slope_x / 4,
+        slope_y / 4,
+    )
+    return np.array(levels, np.float32) / np.float32(255)

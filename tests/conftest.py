@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from edgeghost.cli.app import main
+from edgeghost.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -53,3 +54,10 @@ def cli(capsys):
         return outcome
 
     return run
+
+
+@pytest.fixture
+def site(site_path):
+    """An empty site, the one that `cli` uses."""
+    with Site(site_path, create=True) as opened:
+        yield opened

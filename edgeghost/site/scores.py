@@ -1,0 +1,71 @@
+"""Every frame's score. Frames are packed into blocks, at 17 bytes each, where a row each would take twice that."""
+
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from edgeghost.site.database import Database
+
+FRAME = struct.Struct("<Idf?")
+"""Frame number, seconds into the source, score, and whether that was carried over from the frame before."""
+FRAMES_PER_BLOCK = 46
+"""Five full blocks fill a page."""
+
+
+class FrameScore(NamedTuple):
+    """One frame of the log."""
+
+    run: int
+    frame: int
+    time: float
+    offset: float
+    source: str
+    capture: int
+    model: str
+    score: float
+    carried: bool
+
+
+_SELECT = """
+    SELECT scores.run, epoch, coalesce(photo, source), capture, model, scores.frames
+    FROM scores JOIN captures ON captures.id = capture JOIN runs ON runs.id = scores.run
+"""
+
+
+class Scores:
+    """The log of frames."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self) -> Iterator[FrameScore]:
+        """Every frame, by run and frame number."""
+        return self._read(f"{_SELECT} ORDER BY scores.run, scores.id")
+
+    def recent(self, run: int, count: int) -> list[FrameScore]:
+        """A run's last frames, oldest first."""
+        blocks = 2 + count // 8
+        newest = f"{_SELECT} WHERE scores.run = ? ORDER BY scores.id DESC LIMIT ?"
+        return sorted(self._read(newest, run, blocks))[-count:]
+
+    def evicted(self) -> int:
+        """How many of the oldest frame scores have been removed to make room."""
+        return int(self._db.note("evicted frames") or 0)
+
+    def append(self, run: int, capture: int, epoch: float, frames: bytes, block: int | None) -> int:
+        """Add packed frames to a capture, topping up its last `block`. Returns the block that is now last."""
+        size = FRAMES_PER_BLOCK * FRAME.size
+        held = self._db.value("SELECT frames FROM scores WHERE id = ?", block) if block else None
+        if held is not None and (room := size - len(held)):
+            self._db.change("UPDATE scores SET frames = ? WHERE id = ?", held + frames[:room], block)
+            frames = frames[room:]
+        for start in range(0, len(frames), size):
+            values = (run, capture, epoch, frames[start : start + size])
+            block = self._db.change("INSERT INTO scores VALUES (NULL, ?, ?, ?, ?)", *values)
+        return block or 0
+
+    def _read(self, sql: str, *values: object) -> Iterator[FrameScore]:
+        with self._db.cursor(sql, *values) as blocks:
+            for run, epoch, source, capture, model, frames in blocks:
+                for frame, offset, score, carried in FRAME.iter_unpack(frames):
+                    yield FrameScore(run, frame, epoch + offset, offset, source, capture, model, score, carried)
