@@ -108,7 +108,7 @@ class Classifier:
         model, session = self.path.name, self._session
         picture_input = PictureInput.find(session.inputs, model)
         self._batch = picture_input.batch
-        facts = describe(self.path, session.metadata)
+        facts = describe(self.path, session.metadata, picture_input.port.shape)
         graph = cache(self._parse_graph)
         outputs.settle_output(facts, session.outputs, session.metadata, model)
         picture_input.settle(facts, model)

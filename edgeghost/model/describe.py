@@ -1,36 +1,100 @@
 """Gathers what is stated about a model: by its settings file, its metadata and its library's files."""
 
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from edgeghost.classes import fold
 from edgeghost.errors import ModelError
+from edgeghost.model import conventions
 from edgeghost.model.facts import Facts
-from edgeghost.model.settings import from_toml
+from edgeghost.model.labels import names_in
+from edgeghost.model.settings import Settings, from_toml
 
 METADATA_KEY = "edgeghost"
 METADATA = "the model's metadata"
 MOST_TEXT_BYTES = 16 * 2**20
+CONFIG_FILES = ("preprocessor_config.json", "config.json", "metadata_properties.json")
+LABEL_FILES = (
+    *("labels.txt", "classes.txt", "class_names.txt", "synset.txt", "imagenet_classes.txt"),
+    *("labels.json", "classes.json", "class_names.json", "class_indices.json", "imagenet_class_index.json"),
+)
+
+Shape = tuple[int | None, ...]
 
 
-def describe(graph: Path, metadata: dict[str, str]) -> Facts:
+def describe(graph: Path, metadata: dict[str, str], input_shape: Shape) -> Facts:
     """Everything stated about the model in `graph`. Where two origins differ, the earlier one wins."""
-    candidates = [graph.with_suffix(".toml"), graph.with_name(f"{graph.name}.toml")]
-    candidates.append(graph.with_name("edgeghost.toml"))
-    file = next((path for path in candidates if path.is_file()), None)
-    facts = Facts(file or candidates[0])
+    own = [graph.with_suffix(".toml"), Path(f"{graph}.toml"), graph.with_name("edgeghost.toml")]
+    file = next((path for path in own if path.is_file()), None)
+    facts = Facts(file or own[0])
     if file:
-        facts.offer(from_toml(read_text(file), file.name), file.name)
+        facts.offer(from_toml(_toml_text(file), file.name), file.name)
+    if METADATA_KEY in metadata and not facts.get("complete"):
+        facts.offer(from_toml(metadata[METADATA_KEY], METADATA), METADATA)
+        if "classes" in facts and "resize" in facts:
+            return facts  # It describes itself, so the files around it may well be another model's.
     if facts.get("complete"):
         return facts
-    if METADATA_KEY in metadata:
-        facts.offer(from_toml(metadata[METADATA_KEY], METADATA), METADATA)
+    names_stated = "classes" in facts
+    for origin, read in _library_origins(graph, metadata, input_shape):
+        try:
+            settings = read()
+        except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, SyntaxError) as error:
+            raise ModelError(f"{origin} of {graph} makes no sense ({error}). Mend or replace it.") from None
+        if not names_stated:
+            _refuse_other_order(facts, settings.get("classes"), origin)
+        facts.offer(settings, origin)
     return facts
 
 
-def read_text(path: Path) -> str:
-    """A small text file beside a model."""
+def _library_origins(
+    graph: Path, metadata: dict[str, str], shape: Shape
+) -> Iterator[tuple[str, Callable[[], Settings]]]:
+    yield METADATA, partial(conventions.from_metadata, metadata)
+    # Hugging Face repositories keep their graphs in onnx/, and their configs above it.
+    folders = [graph.parent.parent, graph.parent] if graph.parent.name == "onnx" else [graph.parent]
+    beside = {path.name.lower(): path for folder in folders for path in folder.glob("*")}
+    own_labels = [graph.stem.lower() + end for end in (".labels", ".labels.txt", "_labels.txt", ".names")]
+    for name in (*own_labels, *CONFIG_FILES, *LABEL_FILES):
+        if name in beside and beside[name].is_file():
+            yield beside[name].name, partial(_read_file, beside[name], shape)
+
+
+def _read_file(path: Path, shape: Shape) -> Settings:
+    data, name = _small_file(path), path.name.lower()
+    if name not in CONFIG_FILES:
+        from charset_normalizer import from_bytes
+
+        return {"classes": names_in(str(from_bytes(data).best() or ""))}
+    try:
+        config: Any = json.loads(data)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if name == "metadata_properties.json":
+        return conventions.from_metadata(config)
+    return (conventions.from_config if name == "config.json" else conventions.from_preprocessor)(config, shape)
+
+
+def _refuse_other_order(facts: Facts, names: list[str] | None, origin: str) -> None:
+    ours, theirs = [[fold(name) for name in each or ()] for each in (facts.get("classes"), names)]
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        raise ModelError(
+            f"{facts.origin('classes')} and {origin} list the classes in different orders. "
+            f"State the right one as classes = [...] in {facts.settings_file}."
+        )
+
+
+def _toml_text(path: Path) -> str:
+    try:
+        return _small_file(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ModelError(f"{path} isn't UTF-8, as TOML must be. Save it as UTF-8.") from None
+
+
+def _small_file(path: Path) -> bytes:
     if path.stat().st_size > MOST_TEXT_BYTES:
         raise ModelError(f"{path} is over the limit of 16 MiB for a model's settings. Move it away.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ModelError(f"{path} isn't UTF-8 text. Save it as UTF-8.") from None
+    return path.read_bytes()

@@ -76,8 +76,7 @@ class Facts:
         if self._questions:
             raise ModelError(
                 f"{model} doesn't say all that its scores depend on. Add these lines to "
-                f"{self.settings_file}, with the values that it was trained with:\n"
-                + "\n".join(self._questions)
+                f"{self.settings_file}, with the values that it was trained with:\n" + "\n".join(self._questions)
             )
 
     def listed(self) -> tuple[Fact, ...]:

@@ -35,7 +35,7 @@ class ModelFiles:
         if size > MOST_GRAPH_BYTES:
             raise ModelError(f"{graph} is over the limit of 2 GiB for one ONNX file. Use a smaller model.")
         _refuse_pointer(graph)
-        files = cls(graph, _side_files(graph))
+        files = cls(graph, side_files(graph))
         for name, path in zip(files.side_files, files.paths[1:], strict=True):
             if Path(name).is_absolute() or ".." in Path(name).parts:
                 raise ModelError(f"{graph} reads weights from outside its folder ({name}). Export it again.")
@@ -74,9 +74,7 @@ def locate(model: str | Path | None) -> Path:
     if not path.is_file():
         like_repository = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", str(model)) and path.suffix != ".onnx"
         hint = f"To download it from Hugging Face, write {HUB_PREFIX}{model}." if like_repository else ""
-        raise ModelError(
-            f"There is no model at {path}. {hint or 'Name an ONNX file, or a folder that holds one.'}"
-        )
+        raise ModelError(f"There is no model at {path}. {hint or 'Name an ONNX file, or a folder that holds one.'}")
     if path.suffix.lower() in _OTHER_FORMATS:
         raise ModelError(f"{path} isn't an ONNX file. {EXPORT_HINT}")
     return path
@@ -100,7 +98,10 @@ def _refuse_pointer(path: Path) -> None:
             raise ModelError(f"{path} is a Git LFS pointer, not the model. Fetch it with: git lfs pull")
 
 
-def _side_files(graph: Path) -> tuple[str, ...]:
+def side_files(graph: Path) -> tuple[str, ...]:
+    """The files in which a graph keeps weights, by their paths from its folder."""
+    if graph.stat().st_size == 0:
+        return ()
     # Importing onnx and parsing the graph would slow every start, and most models have no side files.
     with graph.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         if data.find(_SIDE_FILE_MARK) < 0:

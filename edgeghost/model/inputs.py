@@ -8,7 +8,7 @@ from edgeghost.model.preprocess import Preprocessing
 from edgeghost.model.runtime import Port
 from edgeghost.model.settings import spell
 
-MOST_BATCH = 256
+MOST_BATCH_PIXELS = 2**25
 _TYPES = {
     "tensor(float)": "float32",
     "tensor(float16)": "float16",
@@ -36,10 +36,7 @@ class PictureInput:
         if len(ports) != 1 or ports[0].type not in _TYPES or not 2 <= len(ports[0].shape) <= 4:
             takes = "; ".join(map(str, ports[:4])) or "nothing"
             raise ModelError(f"{model} isn't a picture classifier: it takes {takes}. Use one that is.")
-        found = cls(ports[0])
-        if found.batch > MOST_BATCH:
-            raise ModelError(f"{model} takes {found.batch} pictures at once. Export it with a batch of 1.")
-        return found
+        return cls(ports[0])
 
     @property
     def flat(self) -> bool:
@@ -82,10 +79,12 @@ class PictureInput:
 
     def preprocessing(self, facts: Facts, model: str) -> Preprocessing:
         """The preprocessing that fully settled `facts` describe."""
-        if self.flat and (length := self.port.shape[1]) and "size" in facts:
-            width, height = facts.get("crop") or facts["size"]
-            if width * height * (1 if facts["channels"] == "grey" else 3) != length:
-                raise _contradiction(facts, "size", f"{model} takes {length} values a picture")
+        width, height = facts.get("crop") or facts.get("size") or (facts["pixels"], 1)
+        values = width * height * (1 if facts["channels"] == "grey" else 3)
+        if self.flat and "size" in facts and self.port.shape[1] not in (None, values):
+            raise _contradiction(facts, "size", f"{model} takes {self.port.shape[1]} values a picture")
+        if self.batch * width * height > MOST_BATCH_PIXELS:
+            raise ModelError(f"{model} takes {self.batch} large pictures at once. Export it with a batch of 1.")
         dtype, rank = _TYPES[self.port.type], len(self.port.shape)
         return Preprocessing(facts.settings(), dtype=dtype, rank=rank, batch=self.batch, flat=self.flat)
 
@@ -94,9 +93,7 @@ def _settle_colours(facts: Facts, depth: int | None, model: str) -> None:
     if depth == 1:
         facts.replace("channels", "grey", GRAPH)
     elif "channels" not in facts:
-        facts.ask(
-            'channels = "RGB"', '"BGR" if OpenCV or Caffe read its pictures' + ', or "grey"' * (not depth)
-        )
+        facts.ask('channels = "RGB"', '"BGR" if OpenCV or Caffe read its pictures' + ', or "grey"' * (not depth))
     elif depth == 3 and facts["channels"] == "grey":
         raise _contradiction(facts, "channels", f"{model} takes three colours")
 

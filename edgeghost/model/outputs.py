@@ -47,8 +47,8 @@ def settle_output(facts: Facts, ports: list[Port], metadata: dict[str, str], mod
 
 
 def _could_be_scores(port: Port) -> bool:
-    wide = [side for side in port.shape[1:] if side not in (1, None)]
-    return port.type.startswith("seq(map(") or (port.type in _NUMBERS and len(wide) <= 1)
+    wide = [side for side in port.shape[1:] if side != 1]
+    return port.type.startswith("seq(map(") or (port.type in _NUMBERS and (len(wide) <= 1 or not any(wide)))
 
 
 def first_row(output: Any, batch: int) -> NDArray[np.float64]:
@@ -100,9 +100,7 @@ def settle_kind(facts: Facts, graph: Callable[[], "Graph"], rows: NDArray[np.flo
         facts.ask('scores = "probabilities"', 'or "logits", if a softmax or sigmoid is still to be applied')
 
 
-def settle_names(
-    facts: Facts, graph: Callable[[], "Graph"], output: Any, width: int, positive: Sequence[str]
-) -> None:
+def settle_names(facts: Facts, graph: Callable[[], "Graph"], output: Any, width: int, positive: Sequence[str]) -> None:
     """Find a name for each of the `width` scores."""
     keys = sorted(output[0]) if isinstance(output, list) else []
     if keys and isinstance(keys[0], str):
@@ -125,9 +123,7 @@ def settle_names(
         )
 
 
-def ask_for_names_early(
-    facts: Facts, graph: Callable[[], "Graph"], ports: list[Port], positive: Sequence[str]
-) -> None:
+def ask_for_names_early(facts: Facts, graph: Callable[[], "Graph"], ports: list[Port], positive: Sequence[str]) -> None:
     """While the input is in doubt nothing can run, but the shape may let one message ask for everything."""
     shape = next(port.shape for port in ports if port.name == facts["output"])
     if "classes" not in facts and (fixed := [side for side in shape[1:] or shape if side]):

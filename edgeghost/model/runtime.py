@@ -94,9 +94,7 @@ class Session:
     def _why_not_loaded(self, error: Exception) -> str:
         if re.search("INVALID_PROTOBUF|ModelProto does not have a graph|Missing opset", str(error)):
             return f"{self._path} is cut short or isn't ONNX. Copy or export it again."
-        remedy = (
-            "Export it again, or upgrade onnxruntime" if self._provider == "cpu" else "Try --provider cpu"
-        )
+        remedy = "Export it again, or upgrade onnxruntime" if self._provider == "cpu" else "Try --provider cpu"
         return f"onnxruntime can't load {self._path}: {_gist(error)}. {remedy}."
 
 

@@ -15,7 +15,7 @@ Settings = dict[str, Any]
 Check = Callable[[Any], Any]
 """Gives a value in its one standard form, or raises a ValueError that says what it should have been."""
 
-LONGEST_SIDE = 8192
+LONGEST_SIDE = 4096
 
 
 def _text(value: Any) -> str:
@@ -100,7 +100,7 @@ CHECKS: dict[str, Check] = {
     "size": _size,
     "crop": _size,
     "crop_rounding": _one_of("nearest", "down"),
-    "pixels": _count(LONGEST_SIDE**2 // 4),
+    "pixels": _count(LONGEST_SIDE**2),
     "multiple": _count(256),
     "fill": _numbers,
     "filter": _one_of(*get_args(Filter)),
@@ -135,9 +135,7 @@ def from_toml(text: str, origin: str) -> Settings:
     try:
         return checked(tomllib.loads(text), origin)
     except (ValueError, RecursionError) as error:
-        raise ModelError(
-            f'{origin} isn\'t valid TOML: {error}. Write lines such as channels = "RGB".'
-        ) from None
+        raise ModelError(f'{origin} isn\'t valid TOML: {error}. Write lines such as channels = "RGB".') from None
 
 
 def to_toml(settings: Mapping[str, Any]) -> str:

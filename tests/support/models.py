@@ -7,6 +7,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from edgeghost.model.settings import to_toml
+from edgeghost.picture import ArrayPicture
 
 FLOAT = TensorProto.FLOAT
 node = helper.make_node
@@ -59,3 +60,44 @@ def redness_model(path, classes=("cat", "dog", "neither"), *, channel=0, **setti
     inputs = [tensor("image", TensorProto.UINT8, [1, "height", "width", 3])]
     outputs = [tensor("probabilities", FLOAT, [1, len(classes)]), tensor("where", FLOAT, [1, "h", "w"])]
     return save_model(path, nodes, inputs, outputs, constants, {"edgeghost": to_toml(described | settings)})
+
+
+def colour_model(
+    path, weights, bias, *, endings=(), shape=(1, 3, 8, 8), dtype=FLOAT, output_shape=None, metadata=None, **saving
+):
+    """A model that says nothing of itself. Its logits are each channel's mean @ `weights` + `bias`.
+
+    `endings` are operators that follow, such as Softmax.
+    """
+    weights = np.float32(weights).reshape(-1, len(bias))
+    planar = shape[1] == len(weights)
+    output_shape = output_shape or [shape[0], len(bias)]
+    names = [f"step{n}" for n in range(len(endings) + 1)]
+    nodes = [
+        node("Cast", ["input"], ["floats"], to=FLOAT),
+        node("ReduceMean", ["floats"], ["means"], axes=[2, 3] if planar else [1, 2], keepdims=0),
+        node("Gemm", ["means", "weights", "bias"], [names[0]]),
+        *(node(ending, [names[n]], [names[n + 1]]) for n, ending in enumerate(endings)),
+        node("Reshape", [names[-1], "shape"], ["output"]),
+    ]
+    sides = np.int64([side if isinstance(side, int) else -1 for side in output_shape])
+    constants = {"weights": weights, "bias": np.float32(bias), "shape": sides}
+    ports = [tensor("input", dtype, shape)], [tensor("output", FLOAT, output_shape)]
+    return save_model(path, nodes, *ports, constants, metadata, **saving)
+
+
+def constant_model(path, logits, **options):
+    """A `colour_model` that gives the same logits for every picture."""
+    return colour_model(path, np.zeros((3, len(logits))), logits, **options)
+
+
+def describe(model, **settings):
+    """Write the settings file beside a model: plain preprocessing, but for `settings`. None leaves one out."""
+    plain = {"classes": ["cat", "dog"], "channels": "RGB", "resize": "stretch", "range": [0, 1]}
+    stated = {key: value for key, value in (plain | settings).items() if value is not None}
+    model.with_suffix(".toml").write_text(to_toml(stated), encoding="utf-8")
+    return model
+
+
+def flat_picture(red, green=0, blue=0, size=(40, 30)):
+    return ArrayPicture(np.full((size[1], size[0], 3), (red, green, blue), np.uint8))
