@@ -40,16 +40,20 @@ def areas(sweep: Sweep, *, missing: str = "both classes are needed") -> dict[str
 
 
 def _delong_variance(sweep: Sweep, auc: float) -> float:
-    sides = zip(
-        placements(sweep), (sweep.positive, sweep.negative), (sweep.positives, sweep.negatives), strict=True
-    )
+    sides = zip(placements(sweep), (sweep.positive, sweep.negative), (sweep.positives, sweep.negatives), strict=True)
     return sum(dot(counts, (values - auc) ** 2) / (size * max(size - 1, 1)) for values, counts, size in sides)
 
 
 def _precision_variance(sweep: Sweep, average: float) -> float:
-    # The delta method. One more item at a score changes the precision of every positive at or below it.
+    of_positive, of_negative = precision_pulls(sweep, average)
+    return dot(sweep.positive, of_positive**2) + dot(sweep.negative, of_negative**2)
+
+
+def precision_pulls(sweep: Sweep, average: float) -> tuple[Floats, Floats]:
+    """How far one more positive, or negative, at each distinct score would move average precision."""
+    # It changes the precision of every positive at or below that score.
     alarms = sweep.tp + sweep.fp
     pull = sweep.positive / alarms**2
     of_positive = sweep.tp / alarms - average + np.cumsum((pull * sweep.fp)[::-1])[::-1]
-    of_negative = np.cumsum((pull * sweep.tp)[::-1])[::-1]
-    return (dot(sweep.positive, of_positive**2) + dot(sweep.negative, of_negative**2)) / sweep.positives**2
+    of_negative = -np.cumsum((pull * sweep.tp)[::-1])[::-1]
+    return of_positive / sweep.positives, of_negative / sweep.positives

@@ -23,9 +23,7 @@ def checked(
     if weights is not None:
         weights = np.asarray(weights, dtype=np.float64)
         if weights.shape != scores.shape:
-            raise InputError(
-                f"Give one weight for each score, not shapes {weights.shape} and {scores.shape}."
-            )
+            raise InputError(f"Give one weight for each score, not shapes {weights.shape} and {scores.shape}.")
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError("Weights must be finite, and none may be negative.")
     return truth.astype(np.bool_, copy=False), scores, weights

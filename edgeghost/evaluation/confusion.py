@@ -2,7 +2,10 @@
 
 from dataclasses import asdict, dataclass
 
+from edgeghost.errors import InputError
 from edgeghost.evaluation.metric import Metric, proportion
+
+NO_ALARMS = "no score reaches the threshold"
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def shares(matrix: Confusion, *, positive: str = "positive", negative: str = "ne
     def of(count: float, total: float, *, needs_both: bool = False) -> Metric:
         if total and not (needs_both and missing):
             return proportion(count, total)
-        return Metric.undefined(missing or "no score reaches the threshold")
+        return Metric.undefined(missing or NO_ALARMS)
 
     return {
         "recall": of(matrix.tp, matrix.positives),
@@ -70,3 +73,20 @@ def _f1(overlap: Metric) -> Metric:
         return overlap
     value, low, high = (2 * each / (1 + each) for each in (overlap.value, overlap.low, overlap.high))
     return Metric(value, low, high)
+
+
+def precision_at(prevalence: float, *, recall: Metric, fpr: Metric) -> Metric:
+    """Precision where that share of all items is positive. Each end takes the worse end of both rates."""
+    if not 0 < prevalence < 1:
+        raise InputError(f"Prevalence is a share between 0 and 1, such as 0.02 for 2%, not {prevalence:g}.")
+    if reason := recall.reason or fpr.reason:
+        return Metric.undefined(reason)
+    if not recall.value and not fpr.value:
+        return Metric.undefined(NO_ALARMS)
+
+    def precision(caught: float | None, false: float | None) -> float:
+        hits = prevalence * (caught or 0)
+        return hits and hits / (hits + (1 - prevalence) * (false or 0))
+
+    pairs = (recall.value, fpr.value), (recall.low, fpr.high), (recall.high, fpr.low)
+    return Metric(*(precision(*pair) for pair in pairs))

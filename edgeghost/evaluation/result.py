@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from edgeghost.classes import Classes
+from edgeghost.classes import NEITHER, Classes
 from edgeghost.evaluation.confusion import Confusion
 from edgeghost.evaluation.distribution import Calibration, Histogram
 from edgeghost.evaluation.metric import Metric
@@ -62,3 +62,9 @@ def swap_warning(auc: Metric, classes: Classes) -> tuple[str, ...]:
         f"ROC AUC is {auc.value:.2f}, below the 0.5 of a coin toss: the positive class is probably swapped. "
         f"Check that a high score means {classes.target}, or name the other class with --positive.",
     )
+
+
+def negative_name(classes: Classes) -> str:
+    """The negative classes, as one name for display."""
+    named = [name for name in classes.negative if name != NEITHER]
+    return " or ".join(named) if 1 <= len(named) <= 2 else f"other than {classes.target}"
