@@ -1,6 +1,7 @@
 """Work spread over the cores. Decoders and onnxruntime release the GIL, so threads are enough."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,3 +32,24 @@ def ordered_map(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Worker(threading.Thread):
+    """A background thread whose death is not silent: `check` raises what killed it."""
+
+    def __init__(self, work: Callable[[], object], name: str) -> None:
+        super().__init__(name=name, daemon=True)
+        self._work = work
+        self._error: BaseException | None = None
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self._work()
+        except BaseException as error:
+            self._error = error
+
+    def check(self) -> None:
+        """Raise, in the calling thread, whatever ended this one."""
+        if self._error is not None:
+            raise self._error

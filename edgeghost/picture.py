@@ -70,8 +70,9 @@ def _shrink(pixels: Pixels, size: Size) -> Pixels:
         width, height = pixels.shape[1] // 2, pixels.shape[0] // 2
         even = pixels[: 2 * height, : 2 * width]
         pixels = np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
-    growing = size[0] >= pixels.shape[1] and size[1] >= pixels.shape[0]
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR if growing else cv2.INTER_AREA))
+    # For a slight shrink the linear filter hardly aliases, and it is much the quicker.
+    slight = 1.25 * size[0] >= pixels.shape[1] and 1.25 * size[1] >= pixels.shape[0]
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR if slight else cv2.INTER_AREA))
 
 
 def encode_jpeg(pixels: Pixels, *, quality: int = 85) -> bytes:

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from edgeghost import __version__
+from edgeghost.cli import records, run
 from edgeghost.cli.output import say
 from edgeghost.errors import EdgeGhostError
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _print_version(asked: bool) -> None:
@@ -23,14 +22,18 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def edgeghost(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """Run an ONNX classifier on a camera, label captures in the field, and get a threshold you can trust.
 
     Start with: edgeghost demo
     """
+
+
+app.command()(run.run)
+app.command()(records.export)
+app.command()(records.forget)
+app.command()(records.backup)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

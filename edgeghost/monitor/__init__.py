@@ -1,1 +1,1 @@
-"""The live loop: frames to scores, captures and alarms."""
+"""The live loop: frames to scores, captures and alarms. `loop.Monitor` runs it."""

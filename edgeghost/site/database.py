@@ -89,6 +89,21 @@ class Database:
         """Write a consistent, compact copy into an empty file."""
         self.change("VACUUM INTO ?", str(path))
 
+    def damage(self) -> str | None:
+        """What SQLite's integrity check finds, if anything."""
+        found: str = self.value("PRAGMA integrity_check")
+        return None if found == "ok" else found
+
+    def compact(self) -> None:
+        """Give the pages of deleted rows back to the disk."""
+        with self._explained():
+            self._connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+
+    def reconnect(self) -> None:
+        """Drop this thread's connection, which may have outlived its disk."""
+        if connection := self._connections.pop(threading.get_ident(), None):
+            connection.close()
+
     def close(self) -> None:
         """Close every thread's connection. Later use opens new ones."""
         while self._connections:

@@ -55,6 +55,13 @@ class Folder:
             if file.is_file():
                 self.write(target / file.relative_to(source), file.read_bytes(), sync=True)
 
+    def sync(self) -> None:
+        """See every file onto the disk, which is quicker afterwards than one by one."""
+        for path in self.path.rglob("*"):
+            if path.is_file():
+                with path.open("r+b") as file:
+                    os.fsync(file.fileno())
+
     def remove(self, names: Iterable[str]) -> None:
         """Delete files of the site."""
         for name in names:

@@ -65,7 +65,7 @@ class Journal:
                 "INSERT INTO runs (token, source, live, time) VALUES (?, ?, ?, ?)",
                 *(self._token, _storable(source), live, site.clock.now()),
             )
-        site.folder.keep_reserve()
+        self._pictures = site.runs.get(self.run).picture_folder
         self.repeats = 0
         """Captures of a file that the model had scored before. Their frames are logged; they count once."""
 
@@ -77,7 +77,10 @@ class Journal:
             with self._db.writing(durable=False):
                 for entry in entries:
                     self._write_entry(entry)
-                rows = [(self.run, kind, _storable(detail), time) for kind, detail, time in events]
+                rows = [
+                    (self.run, kind, _storable(detail), time + self._site.clock.correction())
+                    for kind, detail, time in events
+                ]
                 self._db.change_many("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", rows)
         except BaseException:
             self._open, self.repeats = before
@@ -85,10 +88,10 @@ class Journal:
             raise
         self._site.folder.remove(self._old_files)
 
-    def finish(self, *, dropped: int = 0) -> None:
+    def finish(self, *, frames: int | None = None, dropped: int = 0) -> None:
         """End the run."""
         try:
-            self._site.runs.finish(self.run, dropped=dropped)
+            self._site.runs.finish(self.run, frames=frames, dropped=dropped)
         finally:
             self._lock.close()
 
@@ -169,7 +172,7 @@ class Journal:
         return True
 
     def _name(self, still: Still) -> str:
-        return f"pictures/{self.run}-{self._token}/{still.frame // 10_000}/{still.frame}.jpg"
+        return f"{self._pictures}/{still.frame // 10_000}/{still.frame}.jpg"
 
 
 def _storable(text: str) -> str:

@@ -45,7 +45,7 @@ class Labels:
                 own = classes[self._captures.model_of(capture)]
                 label = None if typed is None else resolve(typed, own.labels, what="label")
                 entries.append(LabelEntry(self._append(capture, label, *stamp, request), capture, label, *stamp))
-                for twin, model in self._twins(capture) if len(classes) > 1 else ():
+                for twin, model in self.twins(capture) if len(classes) > 1 else ():
                     self._append(twin, _translate(label, own, classes[model]), *stamp, request)
             return entries
 
@@ -74,13 +74,17 @@ class Labels:
             return [LabelEntry(*row) for row in self._db.rows(f"{select} ORDER BY id")]
         return [LabelEntry(*row) for row in self._db.rows(f"{select} WHERE capture = ? ORDER BY id", capture)]
 
+    def standing(self) -> dict[int, str | None]:
+        """The label of each capture that ever had one."""
+        return dict(self._db.rows("SELECT capture, label FROM labels ORDER BY id"))
+
     def count(self) -> int:
         """How many captures have a label."""
         return int(self._db.value("SELECT count(label) FROM (SELECT label, max(id) FROM labels GROUP BY capture)"))
 
     def inherit(self, capture: int) -> None:
         """Give a new capture the label that the same photo or clip has under another model."""
-        for twin, model in self._twins(capture):
+        for twin, model in self.twins(capture):
             if not self.history(capture) and (history := self.history(twin)):
                 classes, latest = self._classes(), history[-1]
                 label = _translate(latest.label, classes[model], classes[self._captures.model_of(capture)])
@@ -96,7 +100,8 @@ class Labels:
             *(capture, label, author, time, request),
         )
 
-    def _twins(self, capture: int) -> list[tuple[int, str]]:
+    def twins(self, capture: int) -> list[tuple[int, str]]:
+        """The captures of the same photo or clip under other models, each with its model."""
         return self._db.rows(
             "SELECT twin.id, twin.model FROM captures AS own JOIN captures AS twin USING (origin, offset, duration)"
             " WHERE own.id = ? AND twin.model != own.model AND twin.closed",

@@ -23,6 +23,11 @@ class Run:
     dropped: int
     finished: bool
 
+    @property
+    def picture_folder(self) -> str:
+        """Relative to the site. The token keeps a restored database from writing over newer pictures."""
+        return f"pictures/{self.id}-{self.token}"
+
 
 class Event(NamedTuple):
     """A change in a run's state, such as a lost feed or its return."""
@@ -65,15 +70,18 @@ class Runs:
                 with suppress(SiteError):
                     self.finish(run.id)
 
-    def finish(self, run: int, *, dropped: int | None = None) -> None:
+    def finish(self, run: int, *, frames: int | None = None, dropped: int = 0) -> None:
         """Close a run's open capture at its last logged frame, and count its frames."""
         with self._db.writing():
             for capture, start in self._db.rows("SELECT id, offset FROM captures WHERE NOT closed AND run = ?", run):
                 self._close(capture, start)
-            size = self._db.value("SELECT total(length(frames)) FROM scores WHERE run = ?", run)
+            if frames is None:
+                frames = (
+                    int(self._db.value("SELECT total(length(frames)) FROM scores WHERE run = ?", run)) // FRAME.size
+                )
             self._db.change(
-                "UPDATE runs SET finished = true, frames = ?, dropped = coalesce(?, dropped) WHERE id = ?",
-                *(int(size) // FRAME.size, dropped, run),
+                "UPDATE runs SET finished = true, frames = ?, dropped = ? WHERE id = ? AND NOT finished",
+                *(frames, dropped, run),
             )
             token = self._db.value("SELECT token FROM runs WHERE id = ?", run)
         with suppress(PermissionError):  # Windows won't delete an open file.

@@ -1,0 +1,78 @@
+"""`edgeghost run`."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Annotated
+
+import typer
+
+from edgeghost.cli.options import JsonOption, ModelOption, PositiveOption, ProviderOption, SiteOption
+from edgeghost.cli.output import print_result, say
+
+
+def run(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            help="A camera's number (default 0) or device path, picam, an address, a video, a photo or a folder."
+        ),
+    ] = None,
+    model: ModelOption = None,
+    positive: PositiveOption = None,
+    rotate: Annotated[
+        int | None, typer.Option(metavar="DEGREES", help="Turn the picture clockwise: 90, 180, 270.")
+    ] = None,
+    crop: Annotated[
+        str | None, typer.Option(metavar="X,Y,W,H", help="Keep this part, after turning: pixels, or fractions.")
+    ] = None,
+    fps: Annotated[float | None, typer.Option(metavar="N", help="Score at most this many frames a second.")] = None,
+    realtime: Annotated[bool, typer.Option("--realtime", help="Play a video at its own pace, as a camera.")] = False,
+    skip_unchanged: Annotated[
+        bool | None, typer.Option(help="Carry a live score over while the picture is still. On by default.")
+    ] = None,
+    provider: ProviderOption = None,
+    site: SiteOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a camera, stream, video or photos; log every score, and raise alarms.
+
+    Example: edgeghost run rtsp://camera.local/stream --rotate 90
+    """
+    from edgeghost.cli.watching import summary, watching
+    from edgeghost.monitor.choice import choose_classifier
+    from edgeghost.monitor.loop import Monitor
+    from edgeghost.settings import Settings
+    from edgeghost.site.folder import locate
+    from edgeghost.sources.opening import open_source
+
+    settings = Settings.load(
+        locate(site), source=source, rotate=rotate, crop=crop, fps=fps, skip_unchanged=skip_unchanged, provider=provider
+    )
+    with ExitStack() as stack:
+        # A source may keep Python waiting inside a decoder, and there is nothing to flush yet.
+        stack.enter_context(on_stop_signal(None))
+        classifier = choose_classifier(site, model, positive or (), settings.provider)
+        opened = open_source(settings.source, realtime=realtime)
+        monitor = stack.enter_context(Monitor(opened, classifier, site, settings))
+        stack.enter_context(on_stop_signal(monitor.stop))
+        say(
+            f"Run {monitor.status.run}: looking for {classifier.classes.target} in {opened.name} "
+            f"(model {classifier.name} on {classifier.provider}, threshold {monitor.status.threshold:.6g})."
+        )
+        stack.enter_context(watching(monitor))
+        monitor.run()
+    print_result(*summary(monitor.status, opened), as_json=as_json)
+
+
+@contextmanager
+def on_stop_signal(stop: Callable[[], object] | None) -> Iterator[None]:
+    """Have Ctrl-C, SIGTERM and a closed terminal call `stop`; or, with None, end the process at once."""
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]  # As nohup asks.
+    before = [signal.signal(number, (lambda *_: stop()) if stop else signal.SIG_DFL) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

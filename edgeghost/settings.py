@@ -1,0 +1,68 @@
+"""A site's settings: its `settings.toml`, overridden by the environment, and then by flags."""
+
+import difflib
+import math
+import os
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from edgeghost.errors import InputError
+
+FILE_NAME = "settings.toml"
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_KINDS = {bool: "true or false", int: "a whole number, 0 or more", float: "a number, 0 or more", str: "text in quotes"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each is also an environment variable: `max_site_mb` is `EDGEGHOST_MAX_SITE_MB`."""
+
+    source: str = "0"
+    rotate: int = 0
+    crop: str = ""
+    fps: float = 0.0
+    provider: str = "cpu"
+    skip_unchanged: bool = True
+    max_site_mb: float = 4000.0
+    min_free_mb: float = 500.0
+
+    @classmethod
+    def load(cls, site: Path, **flags: object) -> "Settings":
+        """The settings of the site in a folder. A flag that is None wasn't given."""
+        path = site / FILE_NAME
+        given = {key: (value, f"{path}: {key}") for key, value in _read(path).items()}
+        kinds = {field.name: type(field.default) for field in fields(cls)}
+        for key in given.keys() - kinds.keys():
+            nearest = difflib.get_close_matches(key, kinds, n=1, cutoff=0)[0]
+            raise InputError(f"{path}: there is no setting {key!r}. Did you mean {nearest!r}?")
+        for key in kinds:
+            if value := os.environ.get(variable := f"EDGEGHOST_{key.upper()}"):
+                given[key] = value, variable
+            if flags.get(key) is not None:
+                given[key] = flags[key], f"--{key.replace('_', '-')}"
+        return cls(**{key: _convert(value, kinds[key], origin) for key, (value, origin) in given.items()})
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"{path} isn't valid TOML in UTF-8: {error}. Text goes in quotes.") from None
+    return {key.lower().replace("-", "_"): value for key, value in table.items()}
+
+
+def _convert(value: object, kind: type, origin: str) -> Any:
+    """Values are never echoed: a setting may be a secret."""
+    try:
+        if isinstance(value, list | dict):
+            raise ValueError
+        converted = _TRUTH[str(value).strip().lower()] if kind is bool else kind(str(value))
+        if kind in (int, float) and not 0 <= converted < math.inf:
+            raise ValueError
+    except (KeyError, ValueError):
+        raise InputError(f"{origin} must be {_KINDS[kind]}.") from None
+    return converted
