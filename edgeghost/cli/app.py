@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from edgeghost import __version__
-from edgeghost.cli import records, run
+from edgeghost.cli import doctor, records, run
 from edgeghost.cli.output import say
 from edgeghost.errors import EdgeGhostError
 
@@ -34,6 +34,7 @@ app.command()(run.run)
 app.command()(records.export)
 app.command()(records.forget)
 app.command()(records.backup)
+app.command()(doctor.doctor)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -82,7 +82,13 @@ class Classifier:
     def predict(self, prepared: NDArray[Any]) -> Prediction:
         """Run the model on what `prepare` gave."""
         results = self._session.run(self._outputs, prepared)
-        score = self._scorer(outputs.first_row(results[0], self._batch))
+        row = outputs.first_row(results[0], self._batch)
+        if len(row) != self._width:
+            raise ModelError(
+                f"{self.path.name} gives {len(row)} scores for one picture and {self._width} for another. "
+                'Give it one size of input, with resize = "stretch" or a crop.'
+            )
+        score = self._scorer(row)
         if math.isnan(score):
             raise self._not_a_number()
         return Prediction(score, _peak(results[1]) if len(results) > 1 else None)
@@ -120,14 +126,15 @@ class Classifier:
         self._outputs = [facts["output"]]
         pictures = _trial_pictures(1 if "scores" in facts else 4)
         trials = [session.run(self._outputs, self.prepare(picture))[0] for picture in pictures]
-        outputs.check_trial(trials[0], self._batch, model)
+        outputs.check_trials(trials, self._batch, model)
         rows = np.array([outputs.first_row(trial, self._batch) for trial in trials])
         if np.isnan(rows).any() or np.isposinf(rows).any():
             raise self._not_a_number()
+        self._width = rows.shape[1]
         outputs.settle_kind(facts, graph, rows)
-        outputs.settle_names(facts, graph, trials[0], rows.shape[1], positive)
+        outputs.settle_names(facts, graph, trials[0], self._width, positive)
         facts.insist(model)
-        self.classes = outputs.settle_positive(facts, rows.shape[1], positive)
+        self.classes = outputs.settle_positive(facts, self._width, positive)
         facts.insist(model)
         self._scorer = outputs.Scorer(facts)
         maps = [port.name for port in session.outputs if port.name == outputs.WHERE and len(port.shape) == 3]

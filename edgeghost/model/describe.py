@@ -31,7 +31,7 @@ def describe(graph: Path, metadata: dict[str, str], input_shape: Shape) -> Facts
     file = next((path for path in own if path.is_file()), None)
     facts = Facts(file or own[0])
     if file:
-        facts.offer(from_toml(_toml_text(file), file.name), file.name)
+        facts.offer(from_toml(_text(file), file.name), file.name)
     if METADATA_KEY in metadata and not facts.get("complete"):
         facts.offer(from_toml(metadata[METADATA_KEY], METADATA), METADATA)
         if "classes" in facts and "resize" in facts:
@@ -64,13 +64,11 @@ def _library_origins(
 
 
 def _read_file(path: Path, shape: Shape) -> Settings:
-    data, name = _small_file(path), path.name.lower()
+    text, name = _text(path), path.name.lower()
     if name not in CONFIG_FILES:
-        from charset_normalizer import from_bytes
-
-        return {"classes": names_in(str(from_bytes(data).best() or ""))}
+        return {"classes": names_in(text)}
     try:
-        config: Any = json.loads(data)
+        config: Any = json.loads(text)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     if name == "metadata_properties.json":
@@ -87,14 +85,11 @@ def _refuse_other_order(facts: Facts, names: list[str] | None, origin: str) -> N
         )
 
 
-def _toml_text(path: Path) -> str:
-    try:
-        return _small_file(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ModelError(f"{path} isn't UTF-8, as TOML must be. Save it as UTF-8.") from None
-
-
-def _small_file(path: Path) -> bytes:
+def _text(path: Path) -> str:
     if path.stat().st_size > MOST_TEXT_BYTES:
         raise ModelError(f"{path} is over the limit of 16 MiB for a model's settings. Move it away.")
-    return path.read_bytes()
+    data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:  # A few class names are too little to tell one code page from another.
+        raise ModelError(f"{path} isn't Unicode text. Save it as UTF-8.") from None

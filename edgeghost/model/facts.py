@@ -38,7 +38,8 @@ class Facts:
 
     def get(self, key: str) -> Any:
         """The value of `key`, or None."""
-        return self[key] if key in self else None
+        fact = self._facts.get(key)
+        return fact.value if fact else None
 
     def origin(self, key: str) -> str:
         """What stated `key`."""

@@ -1,7 +1,6 @@
 """The files of a model: finding them, and their size and hash."""
 
 import hashlib
-import mmap
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,15 +99,20 @@ def _refuse_pointer(path: Path) -> None:
 
 def side_files(graph: Path) -> tuple[str, ...]:
     """The files in which a graph keeps weights, by their paths from its folder."""
-    if graph.stat().st_size == 0:
-        return ()
     # Importing onnx and parsing the graph would slow every start, and most models have no side files.
-    with graph.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if data.find(_SIDE_FILE_MARK) < 0:
-            return ()
+    if not _contains(graph, _SIDE_FILE_MARK):
+        return ()
     from edgeghost.model.graph import Graph
 
     return Graph(graph).side_files()
+
+
+def _contains(path: Path, mark: bytes) -> bool:
+    window = b""
+    with path.open("rb") as file:
+        while mark not in window and (chunk := file.read(2**20)):
+            window = window[-len(mark) :] + chunk
+    return mark in window
 
 
 def _digest(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Settles which output holds a model's scores, what kind they are, and which classes they stand for."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -55,17 +56,19 @@ def first_row(output: Any, batch: int) -> NDArray[np.float64]:
     """The class scores of the first picture in a batch."""
     if isinstance(output, list):  # A ZipMap: one dictionary for each picture.
         return np.array([value for _, value in sorted(output[0].items())])
-    return np.asarray(output, np.float64).reshape(batch, -1)[0]
+    return np.asarray(output.reshape(batch, -1)[0], np.float64)
 
 
-def check_trial(output: Any, batch: int, model: str) -> None:
-    """Refuse what a trial run shows to be no row of class scores."""
-    if isinstance(output, list) and output and isinstance(output[0], dict):
+def check_trials(trials: list[Any], batch: int, model: str) -> None:
+    """Refuse what trial runs show to be no row of class scores."""
+    output = trials[0]
+    if isinstance(output, list) and output and isinstance(output[0], dict) and output[0]:
         return
     shape = list(np.shape(output))
     wide = [side for side in (shape[1:] if batch > 1 else shape) if side != 1]
     numeric = isinstance(output, np.ndarray) and output.dtype.kind == "f"
-    if not numeric or len(wide) > 1 or 0 in shape or (batch > 1 and shape[:1] != [batch]):
+    steady = all(np.shape(trial) == np.shape(output) for trial in trials)
+    if not (numeric and steady) or len(wide) > 1 or 0 in shape or (batch > 1 and shape[:1] != [batch]):
         raise ModelError(
             f"{model} isn't a classifier: its output is shaped {shape}. "
             "Use a model that gives one score for each class."
@@ -110,7 +113,7 @@ def settle_names(facts: Facts, graph: Callable[[], "Graph"], output: Any, width:
     positive = positive or facts.get("positive") or ()
     if "classes" not in facts and width == 1 and len(positive) == 1:
         facts.offer({"classes": list(positive)}, NAMED)
-    elif "classes" not in facts and positive and all(name.isdecimal() for name in positive):
+    elif "classes" not in facts and positive and all(re.fullmatch(r"[\d, ]+", name) for name in positive):
         facts.offer({"classes": keys or list(range(width))}, DEFAULT)
     if "classes" not in facts:
         example = spell([f"name {n}" for n in range(1, min(width, 3) + 1)])

@@ -87,7 +87,8 @@ class Preprocessing:
             values *= self._gain
             values += self._offset
             if self._dtype.kind != "f":
-                values = values.round().clip(np.iinfo(self._dtype).min, np.iinfo(self._dtype).max)
+                limits = np.iinfo(self._dtype.name)
+                values = values.round().clip(limits.min, limits.max)
         return np.ascontiguousarray(values, self._dtype)
 
     def _batched(self, values: NDArray[Any]) -> NDArray[Any]:

@@ -61,6 +61,7 @@ class JpegPhoto(Picture):
     def __init__(self, data: bytes, header: Image.Image, orientation: int, name: str) -> None:
         self._data, self._orientation, self._name = data, orientation, name
         self._stored_size, self._cmyk = header.size, header.mode == "CMYK"
+        self._progressive = "progressive" in header.info  # Its decoder holds the whole picture at any scale.
         self._decoded: tuple[int, Pixels] | None = None
 
     @property
@@ -72,9 +73,11 @@ class JpegPhoto(Picture):
         wanted = size[::-1] if self._orientation > 4 else size
         spare = min(width / wanted[0], height / wanted[1]) / _HEADROOM[method]
         step = next((n for n in (8, 4, 2) if n <= min(spare, max(width, height) / PREVIEW_SIDE)), 1)
+        while step < 8 and width * height > 2 * LARGE * step**2:
+            step *= 2
         decoded = self._decoded
         if decoded is None or decoded[0] > step or (decoded[0] < step and method != "area"):
-            with _explained(self._name), _turn(width * height):
+            with _explained(self._name), _turn(width * height // (1 if self._progressive else step**2)):
                 decoded = self._decoded = step, self._decode(step)
         step, pixels = decoded
         if method == "area" or step == 1:
@@ -151,7 +154,7 @@ def _orientation(image: Image.Image) -> int:
         value = image.getexif().get(ExifTags.Base.Orientation)
     except Exception:  # Viewers show a photo with broken EXIF as it is stored, and so does this.
         return 1
-    return int(value) if value in range(1, 9) else 1
+    return value if isinstance(value, int) and 1 <= value <= 8 else 1
 
 
 def _upright(pixels: Pixels, orientation: int) -> Pixels:

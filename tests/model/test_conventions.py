@@ -160,6 +160,17 @@ def test_label_files(tmp_path, name, text):
     assert Classifier.load(model).classes.names == ("dog", "cat")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_names_in_another_script_are_read_or_refused_but_never_garbled(tmp_path, encoding):
+    model = describe(export(tmp_path, {}), classes=None, size=8)
+    (tmp_path / "labels.txt").write_text("猫\n狗", encoding=encoding)
+    if encoding == "gbk":
+        with pytest.raises(ModelError, match="Save it as UTF-8"):
+            Classifier.load(model, positive=["猫"])
+    else:
+        assert Classifier.load(model, positive=["猫"]).classes.names == ("猫", "狗")
+
+
 def test_two_orders_of_the_classes_are_not_guessed_between(tmp_path):
     model = export(tmp_path, {"config.json": NAMES, "labels.txt": "cat\ndog"})
     with pytest.raises(ModelError, match="different orders"):

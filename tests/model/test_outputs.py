@@ -98,7 +98,7 @@ def test_a_label_and_features_before_the_scores_are_passed_over(path):
 def test_two_outputs_that_could_both_be_the_scores_are_asked_about(path):
     ports = [tensor("means", FLOAT, [1, 3]), tensor("y", FLOAT, [1, 3])]
     model = save_model(path, [MEANS, node("Softmax", ["means"], ["y"])], [PICTURE], ports)
-    with pytest.raises(ModelError, match='output = "means".*"y"'):
+    with pytest.raises(ModelError, match=r'output = "means".*"y"'):
         Classifier.load(describe(model, classes=["cat", "b", "c"]))
     assert score(describe(model, classes=["cat", "b", "c"], output="y")) == 0.576
 
@@ -123,6 +123,7 @@ def test_without_class_names_the_error_says_how_to_give_them(path):
     with pytest.raises(ModelError, match=r"(?s)m\.toml.*classes = \[.*labels\.txt"):
         Classifier.load(describe(constant_model(path, [2, -2]), classes=None))
     assert score(path, positive=["1"]) == 0.018
+    assert score(constant_model(path, [0, 0, 0, 0]), positive=["1, 3"]) == 0.5
 
 
 def test_the_wrong_number_of_names_is_refused(path):
@@ -174,6 +175,15 @@ def test_nan_on_a_later_picture_is_never_a_score(path, endings):
     assert 0 < classifier.score(RED) < 1
     with pytest.raises(ModelError, match="NaN"):
         classifier.score(flat_picture(0))
+
+
+def test_an_output_that_grows_with_the_picture_is_never_a_score(path):
+    pool = node("AveragePool", ["input"], ["map"], kernel_shape=[6, 6], strides=[6, 6])
+    ports = [tensor("input", FLOAT, [1, 3, "h", "w"])], [tensor("y", FLOAT, [1, "n"])]
+    model = save_model(path, [pool, node("Flatten", ["map"], ["y"])], *ports)
+    describe(model, classes=["cat", "b", "c"], scores="logits", resize="shorter-side", size=6)
+    with pytest.raises(ModelError, match="9 scores for one picture and 3"):
+        score(model, flat_picture(0, size=(90, 30)))
 
 
 def test_where_is_a_fraction_of_the_picture(path):

@@ -13,6 +13,7 @@ import simplejpeg
 from PIL import Image, ImageOps
 
 from edgeghost.errors import SourceError
+from edgeghost.picture import resize
 from edgeghost.sources import photo_formats
 from edgeghost.sources.photos import find_photos, is_photo, open_photo
 
@@ -92,14 +93,14 @@ def test_every_orientation_comes_out_upright(kind, orientation):
 
 
 @pytest.mark.parametrize("orientation", [1, 3, 6])
-@pytest.mark.parametrize(("method", "reference"), [("area", "BOX"), ("bilinear", "BILINEAR"), ("bicubic", "BICUBIC")])
-def test_a_jpeg_decoded_small_gives_what_the_whole_one_would(method, reference, orientation):
+@pytest.mark.parametrize("method", ["area", "bilinear", "bicubic", "linear"])
+def test_a_jpeg_decoded_small_gives_what_the_whole_one_would(method, orientation):
     full = (2000, 1000) if method == "area" else (2001, 1003)  # The area filter drops an odd last row.
     data = encoded(scene(*full), "JPEG", quality=95, exif=oriented(orientation))
     whole = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
     size = (whole.width // 10, whole.height // 10)
-    expected = whole.resize(size, Image.Resampling[reference])
-    assert difference(open_photo(data).scaled(size, method), expected) < (3 if method == "area" else 0.7)
+    expected = resize(np.asarray(whole), size, method)
+    assert difference(open_photo(data).scaled(size, method), expected) < 0.7
 
 
 def test_a_large_jpeg_is_decoded_once_and_small_for_the_model_and_the_stored_picture(monkeypatch):
