@@ -44,16 +44,16 @@ def _delong_variance(sweep: Sweep, auc: float) -> float:
     return sum(dot(counts, (values - auc) ** 2) / (size * max(size - 1, 1)) for values, counts, size in sides)
 
 
-def _precision_variance(sweep: Sweep, average: float) -> float:
-    of_positive, of_negative = precision_pulls(sweep, average)
-    return dot(sweep.positive, of_positive**2) + dot(sweep.negative, of_negative**2)
-
-
-def precision_pulls(sweep: Sweep, average: float) -> tuple[Floats, Floats]:
-    """How far one more positive, or negative, at each distinct score would move average precision."""
-    # It changes the precision of every positive at or below that score.
+def precision_influence(sweep: Sweep, average: float) -> tuple[Floats, Floats]:
+    """How far one more positive, or negative, at each distinct score moves the average precision."""
+    # The delta method. One more item at a score changes the precision of every positive at or below it.
     alarms = sweep.tp + sweep.fp
     pull = sweep.positive / alarms**2
     of_positive = sweep.tp / alarms - average + np.cumsum((pull * sweep.fp)[::-1])[::-1]
     of_negative = -np.cumsum((pull * sweep.tp)[::-1])[::-1]
     return of_positive / sweep.positives, of_negative / sweep.positives
+
+
+def _precision_variance(sweep: Sweep, average: float) -> float:
+    of_positive, of_negative = precision_influence(sweep, average)
+    return dot(sweep.positive, of_positive**2) + dot(sweep.negative, of_negative**2)

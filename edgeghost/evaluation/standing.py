@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from edgeghost.evaluation.areas import auc_metric, placements, precision_pulls
+from edgeghost.evaluation.areas import auc_metric, placements, precision_influence
 from edgeghost.evaluation.arrays import Bools, Floats
 from edgeghost.evaluation.metric import Metric, bounded, exact_interval
 from edgeghost.evaluation.sweep import RocCurve, Sweep, dot
@@ -92,7 +92,7 @@ def stand(
     places = sweep.reached(scores) - 1
     beats, beaten = placements(sweep)
     auc_parts = sample.spread((beats - auc) / sweep.positives, (beaten - auc) / sweep.negatives, places)
-    precision_parts = sample.spread(*precision_pulls(sweep, average), places)
+    precision_parts = sample.spread(*precision_influence(sweep, average), places)
     sizes = sample.effective(positive=True), sample.effective(positive=False)
     standing = Standing(
         name,
