@@ -137,4 +137,4 @@ def _sides(size: Any) -> list[int] | None:
         sides = [size.get("shortest_edge") or size.get(side) for side in ("width", "height")]
     else:
         sides = size[::-1] if isinstance(size, list) else [size, size]
-    return None if None in sides else [int(str(side)) for side in sides]
+    return None if None in sides else [int(side or 0) for side in sides]

@@ -27,9 +27,10 @@ Shape = tuple[int | None, ...]
 
 def describe(graph: Path, metadata: dict[str, str], input_shape: Shape) -> Facts:
     """Everything stated about the model in `graph`. Where two origins differ, the earlier one wins."""
-    own = [graph.with_suffix(".toml"), Path(f"{graph}.toml"), graph.with_name("edgeghost.toml")]
-    file = next((path for path in own if path.is_file()), None)
-    facts = Facts(file or own[0])
+    beside = _neighbours(graph)
+    own = [name.lower() for name in (f"{graph.stem}.toml", f"{graph.name}.toml", "edgeghost.toml")]
+    file = next((beside[name] for name in own if name in beside), None)
+    facts = Facts(file or graph.with_suffix(".toml"))
     if file:
         facts.offer(from_toml(_text(file), file.name), file.name)
     if METADATA_KEY in metadata and not facts.get("complete"):
@@ -39,27 +40,32 @@ def describe(graph: Path, metadata: dict[str, str], input_shape: Shape) -> Facts
     if facts.get("complete"):
         return facts
     names_stated = "classes" in facts
-    for origin, read in _library_origins(graph, metadata, input_shape):
+    for origin, read in _library_origins(graph, beside, metadata, input_shape):
         try:
             settings = read()
         except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, SyntaxError) as error:
-            raise ModelError(f"{origin} of {graph} makes no sense ({error}). Mend or replace it.") from None
+            raise ModelError(f"{origin} of {graph} can't be understood ({error}). Mend or replace it.") from None
         if not names_stated:
             _refuse_other_order(facts, settings.get("classes"), origin)
         facts.offer(settings, origin)
     return facts
 
 
+def _neighbours(graph: Path) -> dict[str, Path]:
+    """The files beside a graph, by their names in lower case."""
+    # Hugging Face repositories keep their graphs in onnx/, and their configs above it.
+    home = graph.absolute().parent
+    folders = [home.parent, home] if home.name == "onnx" else [home]
+    return {path.name.lower(): path for folder in folders for path in folder.glob("*") if path.is_file()}
+
+
 def _library_origins(
-    graph: Path, metadata: dict[str, str], shape: Shape
+    graph: Path, beside: dict[str, Path], metadata: dict[str, str], shape: Shape
 ) -> Iterator[tuple[str, Callable[[], Settings]]]:
     yield METADATA, partial(conventions.from_metadata, metadata)
-    # Hugging Face repositories keep their graphs in onnx/, and their configs above it.
-    folders = [graph.parent.parent, graph.parent] if graph.parent.name == "onnx" else [graph.parent]
-    beside = {path.name.lower(): path for folder in folders for path in folder.glob("*")}
     own_labels = [graph.stem.lower() + end for end in (".labels", ".labels.txt", "_labels.txt", ".names")]
     for name in (*own_labels, *CONFIG_FILES, *LABEL_FILES):
-        if name in beside and beside[name].is_file():
+        if name in beside:
             yield beside[name].name, partial(_read_file, beside[name], shape)
 
 

@@ -48,7 +48,8 @@ def _fetch(repository: str, graph: str | None, folder: Path) -> None:
             except Exception as error:
                 raise _failure(repository, error) from None
 
-    graph = choose_graph([name for name in sizes if graph in (None, name)], f"{repository}/{graph or ''}")
+    place = f"{repository}/{graph}" if graph else repository
+    graph = choose_graph([name for name in sizes if graph in (None, name)], place)
     beside = PurePosixPath(graph).parent
     fetch([graph], MOST_BYTES)
     fetch([str(beside / name) for name in side_files(folder / graph)], MOST_BYTES)

@@ -101,7 +101,7 @@ def _settle_colours(facts: Facts, depth: int | None, model: str) -> None:
 def _settle_values(facts: Facts, dtype: str) -> None:
     if dtype == "uint8":
         # Bytes can't hold normalised values, so the graph does whatever a library's config describes.
-        if "range" in facts and facts["range"] != [0, 255] and not facts.origin("range").endswith(".toml"):
+        if "range" in facts and facts["range"] != [0, 255] and not facts.origin("range").lower().endswith(".toml"):
             facts.drop("range", "mean", "std")
         facts.offer({"range": [0, 255]}, GRAPH)
     if "range" not in facts:

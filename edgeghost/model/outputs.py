@@ -86,7 +86,7 @@ def settle_kind(facts: Facts, graph: Callable[[], "Graph"], rows: NDArray[np.flo
                 f'{rows.min():.3g} to {rows.max():.3g}. State scores = "logits" in {facts.settings_file}.'
             )
         # A library's config describes the network, to which an export may have added the last step.
-        if facts.origin("scores").endswith(".json") and graph().ending(facts["output"]) == "sigmoid":
+        if facts.origin("scores").lower().endswith(".json") and graph().ending(facts["output"]) == "sigmoid":
             facts.replace("scores", "independent-probabilities", GRAPH)
         return
     ending = graph().ending(facts["output"])

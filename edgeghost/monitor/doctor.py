@@ -3,12 +3,11 @@
 import re
 import time
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from edgeghost.errors import EdgeGhostError, SiteError
+from edgeghost.errors import EdgeGhostError
 from edgeghost.model import Classifier
 from edgeghost.model.runtime import providers
 from edgeghost.monitor import checks
@@ -16,12 +15,8 @@ from edgeghost.monitor.checks import Check, FoundCamera
 from edgeghost.monitor.device import Device, read_device
 from edgeghost.monitor.speed import Speed, measure_speed
 from edgeghost.settings import Settings
-from edgeghost.site import Site
-from edgeghost.site.clock import Clock
-from edgeghost.site.database import FILE_NAME, Database
-from edgeghost.site.folder import Folder, locate
-from edgeghost.site.models import Models
-from edgeghost.site.runs import Runs
+from edgeghost.site.folder import locate
+from edgeghost.site.peek import Glance, peek
 
 SLOWEST = 5.0
 """Frames a second below which an animal can cross the picture between too few scores to raise an alarm."""
@@ -53,16 +48,6 @@ class Diagnosis:
         }
 
 
-@dataclass(frozen=True)
-class _Glance:
-    """What the checks need to know of a site."""
-
-    models: dict[str, Path] = field(default_factory=dict)
-    active: str | None = None
-    clock_correction: float = 0.0
-    last_run: float | None = None
-
-
 def diagnose(
     site: str | Path | None = None,
     *,
@@ -73,8 +58,9 @@ def diagnose(
     """Check the device with `model` or, by default, the model that `edgeghost run` would use."""
     folder = locate(site)
     site_check, settings, glance = _check_site(folder, provider)
-    if model is None or (model != "default" and not Path(model).exists()):
-        model = glance.models.get(str(model or glance.active), model)
+    is_own_file = model is not None and (model == "default" or Path(model).exists())
+    if not is_own_file and (kept := glance.model(str(model or ""))):
+        model = kept.path
     model_check, classifier, speed = _check_model(model, positive, settings.provider)
     now = time.time() + glance.clock_correction
     device, cameras = read_device(now), checks.find_cameras()
@@ -92,29 +78,15 @@ def diagnose(
     return Diagnosis(tuple(findings), tuple(cameras), classifier, speed, device)
 
 
-def _check_site(folder: Path, provider: str | None) -> tuple[Check, Settings, _Glance]:
+def _check_site(folder: Path, provider: str | None) -> tuple[Check, Settings, Glance]:
     settings = Settings(provider=provider or Settings.provider)
     try:
         settings = Settings.load(folder, provider=provider)
-        if not Site.exists(folder) and not (folder / "pictures").exists():
-            return Check("site", "ok", f"None yet; `edgeghost run` will make {folder}"), settings, _Glance()
-        return Check("site", "ok", str(folder)), settings, _glance(folder)
+        glance = peek(folder)
     except (EdgeGhostError, OSError) as error:
-        return _failure("site", error), settings, _Glance()
-
-
-def _glance(path: Path) -> _Glance:
-    # Opening a Site would also close the runs that a power cut left open, and that is a change.
-    database = path / FILE_NAME
-    if not (database.is_file() and database.stat().st_size):
-        raise SiteError(f"{database} is missing or empty. Put it back from a backup, or name another --site.")
-    folder = Folder(path)
-    with closing(Database(folder)) as db:
-        clock = Clock(db)
-        models = Models(db, folder, clock)
-        kept = {name: each.path for each in models.all() for name in (each.name, each.id)}
-        last_run = max((run.time for run in Runs(db, folder).all()), default=None)
-        return _Glance(kept, models.active_id(), clock.correction(), last_run)
+        return _failure("site", error), settings, Glance()
+    detail = str(folder) if glance else f"None yet; `edgeghost run` will make {folder}"
+    return Check("site", "ok", detail), settings, glance or Glance()
 
 
 def _check_model(

@@ -98,7 +98,6 @@ def test_a_slow_model_is_a_warning(found, monkeypatch):
     ("name", "content", "cause"),
     [
         ("site.db", "not a database " * 99, "damaged"),
-        ("site.db", "", "missing or empty"),
         ("settings.toml", "fsp = 5", "no setting"),
     ],
 )
@@ -107,6 +106,17 @@ def test_a_damaged_site_fails_and_is_left_alone(found, site_path, name, content,
     (site_path / name).write_text(content)
     assert cause in found(fails=True).site["detail"]
     assert [(path.name, path.read_text()) for path in site_path.iterdir()] == [(name, content)]
+
+
+def test_pictures_without_their_database_fail(found, site_path):
+    (site_path / "pictures").mkdir(parents=True)
+    assert "missing or empty" in found(fails=True).site["detail"]
+
+
+def test_a_site_in_use_is_read_as_it_stands(found, site, tmp_path):
+    classifier = Classifier.load(redness_model(tmp_path / "new.onnx"))
+    fill(site, [0.5], model=classifier)
+    assert found().json["model"]["id"] == classifier.id
 
 
 def test_a_full_disk_fails(found, monkeypatch):
