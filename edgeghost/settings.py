@@ -27,6 +27,14 @@ class Settings:
     skip_unchanged: bool = True
     max_site_mb: float = 4000.0
     min_free_mb: float = 500.0
+    console: bool = False
+    port: int = 8642
+    lan: bool = False
+    lan_address: str = ""
+    lan_names: str = ""
+    tls: bool = False
+    tls_cert: str = ""
+    tls_key: str = ""
 
     @classmethod
     def load(cls, site: Path, **flags: object) -> "Settings":

@@ -7,6 +7,15 @@ from typing import Annotated
 
 import typer
 
+from edgeghost.cli.console_options import (
+    ConsoleOption,
+    LanOption,
+    PortOption,
+    TlsCertOption,
+    TlsKeyOption,
+    TlsOption,
+    announce,
+)
 from edgeghost.cli.options import JsonOption, ModelOption, PositiveOption, ProviderOption, SiteOption
 from edgeghost.cli.output import print_result, say
 
@@ -32,6 +41,12 @@ def run(
         bool | None, typer.Option(help="Carry a live score over while the picture is still. On by default.")
     ] = None,
     provider: ProviderOption = None,
+    console: ConsoleOption = None,
+    port: PortOption = None,
+    lan: LanOption = None,
+    tls: TlsOption = None,
+    tls_cert: TlsCertOption = None,
+    tls_key: TlsKeyOption = None,
     site: SiteOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -46,12 +61,18 @@ def run(
     from edgeghost.site.folder import locate
     from edgeghost.sources.opening import open_source
 
-    settings = Settings.load(
-        locate(site), source=source, rotate=rotate, crop=crop, fps=fps, skip_unchanged=skip_unchanged, provider=provider
-    )
+    if console is None and (lan or port is not None):
+        console = True
+    feed = {"source": source, "rotate": rotate, "crop": crop, "fps": fps, "skip_unchanged": skip_unchanged}
+    web = {"console": console, "port": port, "lan": lan, "tls": tls, "tls_cert": tls_cert, "tls_key": tls_key}
+    settings = Settings.load(locate(site), provider=provider, **feed, **web)
     with ExitStack() as stack:
         # A source may keep Python waiting inside a decoder, and there is nothing to flush yet.
         stack.enter_context(on_stop_signal(None))
+        if settings.console:
+            from edgeghost.console import Console
+
+            server = stack.enter_context(Console(site, settings))
         classifier = choose_classifier(site, model, positive or (), settings.provider)
         opened = open_source(settings.source, realtime=realtime)
         monitor = stack.enter_context(Monitor(opened, classifier, site, settings))
@@ -60,6 +81,8 @@ def run(
             f"Run {monitor.status.run}: looking for {classifier.classes.target} in {opened.name} "
             f"(model {classifier.name} on {classifier.provider}, threshold {monitor.status.threshold:.6g})."
         )
+        if settings.console:
+            announce(server.open(monitor))
         stack.enter_context(watching(monitor))
         monitor.run()
     print_result(*summary(monitor.status, opened), as_json=as_json)

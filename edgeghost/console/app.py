@@ -1,0 +1,50 @@
+"""The console as an ASGI application: its routes, its pages and its guard."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from edgeghost.console.address import pairing_token
+from edgeghost.console.api import captures, live
+from edgeghost.console.context import Context
+from edgeghost.console.guard import Guard, refusal
+from edgeghost.console.routing import Endpoint
+from edgeghost.settings import Settings
+from edgeghost.site import Site
+
+if TYPE_CHECKING:
+    from edgeghost.monitor.loop import Monitor
+
+STATIC = Path(__file__).with_name("static")
+ENDPOINTS = [each for module in (live, captures) for each in vars(module).values() if isinstance(each, Endpoint)]
+
+
+def build_app(site: Site, settings: Settings, monitor: "Monitor | None" = None) -> ASGIApp:
+    """The console of an open site."""
+    context = Context(site, settings, monitor)
+    routes = [*(endpoint.route(context) for endpoint in ENDPOINTS), Mount("/", _Pages(directory=STATIC, html=True))]
+    app = Starlette(routes=routes, exception_handlers={HTTPException: _refuse})
+    token = partial(pairing_token, site.path) if settings.lan else None
+    return Guard(app, token=token, names=settings.lan_names.replace(",", " ").split())
+
+
+class _Pages(StaticFiles):
+    """A browser asks before reusing a file, so an upgrade never leaves it with old scripts."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["cache-control"] = "no-cache"
+        return response
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return refusal(error.status_code, error.detail)
