@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from edgeghost import __version__
-from edgeghost.cli import doctor, records, run
+from edgeghost.cli import compare, doctor, evaluate, records, report, run, serve, tune
 from edgeghost.cli.output import say
 from edgeghost.errors import EdgeGhostError
 
@@ -31,6 +31,12 @@ def edgeghost(
 
 
 app.command()(run.run)
+app.command()(serve.serve)
+app.command()(serve.pair)
+app.command()(report.report)
+app.command()(tune.tune)
+app.command()(evaluate.evaluate)
+app.command()(compare.compare)
 app.command()(records.export)
 app.command()(records.forget)
 app.command()(records.backup)
