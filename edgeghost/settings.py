@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ _KINDS = {bool: "true or false", int: "a whole number, 0 or more", float: "a num
 class Settings:
     """Each is also an environment variable: `max_site_mb` is `EDGEGHOST_MAX_SITE_MB`."""
 
-    source: str = "0"
+    source: str = field(default="0", repr=False)
     rotate: int = 0
     crop: str = ""
     fps: float = 0.0
@@ -35,13 +35,25 @@ class Settings:
     tls: bool = False
     tls_cert: str = ""
     tls_key: str = ""
+    mqtt_url: str = field(default="", repr=False)
+    mqtt_password: str = field(default="", repr=False)
+    mqtt_topic: str = ""
+    mqtt_discovery: str = "homeassistant"
+    webhook_url: str = field(default="", repr=False)
+    webhook_token: str = field(default="", repr=False)
+    alarm_ca_file: str = ""
+    alarm_cert_file: str = ""
+    alarm_command: str = field(default="", repr=False)
+    alarm_command_timeout: float = 10.0
+    alarm_command_max_age: float = 60.0
+    alarms_from_files: bool = False
 
     @classmethod
     def load(cls, site: Path, **flags: object) -> "Settings":
         """The settings of the site in a folder. A flag that is None wasn't given."""
         path = site / FILE_NAME
         given = {key: (value, f"{path}: {key}") for key, value in _read(path).items()}
-        kinds = {field.name: type(field.default) for field in fields(cls)}
+        kinds = {each.name: type(each.default) for each in fields(cls)}
         for key in given.keys() - kinds.keys():
             nearest = difflib.get_close_matches(key, kinds, n=1, cutoff=0)[0]
             raise InputError(f"{path}: there is no setting {key!r}. Did you mean {nearest!r}?")

@@ -41,6 +41,9 @@ def run(
         bool | None, typer.Option(help="Carry a live score over while the picture is still. On by default.")
     ] = None,
     provider: ProviderOption = None,
+    alarms_from_files: Annotated[
+        bool | None, typer.Option(help="Send the alarms of a video or photos to MQTT, the webhook and the command too.")
+    ] = None,
     console: ConsoleOption = None,
     port: PortOption = None,
     lan: LanOption = None,
@@ -54,9 +57,12 @@ def run(
 
     Example: edgeghost run rtsp://camera.local/stream --rotate 90
     """
+    from edgeghost.alerts.choice import choose_receivers
     from edgeghost.cli.watching import summary, watching
+    from edgeghost.monitor.alarming import sending_alarms
     from edgeghost.monitor.choice import choose_classifier
     from edgeghost.monitor.loop import Monitor
+    from edgeghost.monitor.watchdog import feeding_watchdog
     from edgeghost.settings import Settings
     from edgeghost.site.folder import locate
     from edgeghost.sources.opening import open_source
@@ -65,7 +71,8 @@ def run(
         console = True
     feed = {"source": source, "rotate": rotate, "crop": crop, "fps": fps, "skip_unchanged": skip_unchanged}
     web = {"console": console, "port": port, "lan": lan, "tls": tls, "tls_cert": tls_cert, "tls_key": tls_key}
-    settings = Settings.load(locate(site), provider=provider, **feed, **web)
+    settings = Settings.load(locate(site), provider=provider, alarms_from_files=alarms_from_files, **feed, **web)
+    receivers = choose_receivers(settings, locate(site))
     with ExitStack() as stack:
         # A source may keep Python waiting inside a decoder, and there is nothing to flush yet.
         stack.enter_context(on_stop_signal(None))
@@ -83,6 +90,8 @@ def run(
         )
         if settings.console:
             announce(server.open(monitor))
+        stack.enter_context(sending_alarms(monitor, receivers, say))
+        stack.enter_context(feeding_watchdog(monitor.status))
         stack.enter_context(watching(monitor))
         monitor.run()
     print_result(*summary(monitor.status, opened), as_json=as_json)

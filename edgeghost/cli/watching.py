@@ -107,6 +107,9 @@ class _News:
             (f"LOG FAILING: {status.log_problem}", "bold yellow")
             if status.log_problem
             else ("Logging again.", "green"),
+            (f"ALARM DELIVERY: {status.alarm_problem}", "bold yellow")
+            if status.alarm_problem
+            else ("Sending alarms again.", "green"),
             (f"DRIFT: {status.drift}" if status.drift else "", "yellow"),
             (f"Now using threshold {status.threshold:.6g} and model {status.model}.", "cyan"),
         ]
@@ -123,6 +126,7 @@ def _line(status: Status) -> str:
         f"{status.dropped:,} dropped" if status.dropped else "",
         _count(status.labels, "label"),
         "LOG FAILING" if status.log_problem else "",
+        "ALARM DELIVERY FAILING" if status.alarm_problem else "",
     ]
     return " · ".join(filter(None, parts))
 

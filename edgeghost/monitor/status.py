@@ -44,6 +44,8 @@ class Status:
     """Why the feed is lost."""
     log_problem: str | None = None
     """Why scores or pictures aren't being saved."""
+    alarm_problem: str | None = None
+    """Why alarms aren't reaching a receiver."""
     drift: str | None = None
     """How the scene has moved away from what the labels cover."""
     frames: int = 0
@@ -54,6 +56,9 @@ class Status:
     captures: int = 0
     repeats: int = 0
     alarms: int = 0
+    alarms_waiting: dict[str, int] = field(default_factory=dict)
+    """By receiver, as is `alarms_lost`."""
+    alarms_lost: dict[str, int] = field(default_factory=dict)
     labels: int = 0
     alarming: bool = False
     rate: float = 0.0

@@ -23,15 +23,16 @@ class Clock:
     def correction(self) -> float:
         """What to add to the system's clock. It lapses when that clock is set or the device restarts."""
         given = self._db.note("clock")
-        holds = given and given["boot"] == _boot() and abs(given["started"] - _started()) < 60
+        holds = given and given["boot"] == boot_id() and abs(given["started"] - _started()) < 60
         return float(given["correction"]) if holds else 0.0
 
     def set(self, now: float) -> None:
         """Take the time from a better clock. The system's own is left alone, so no privilege is needed."""
-        self._db.set_note("clock", {"correction": now - time.time(), "boot": _boot(), "started": _started()})
+        self._db.set_note("clock", {"correction": now - time.time(), "boot": boot_id(), "started": _started()})
 
 
-def _boot() -> str:
+def boot_id() -> str:
+    """What changes when the device restarts; empty where the system doesn't tell."""
     return _BOOT_ID.read_text() if _BOOT_ID.exists() else ""
 
 
