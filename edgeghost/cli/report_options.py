@@ -27,6 +27,7 @@ def deliver(
     document: "Document", result: object, files: "ReportFiles", sweep: "Sweep | None" = None, *, as_json: bool
 ) -> None:
     """Print a report, or its result as JSON, and save the files that were asked for."""
+    saved = files.write(document, sweep)
     if as_json:
         for note in document.notes:
             say(note)
@@ -35,5 +36,5 @@ def deliver(
         from edgeghost.report.terminal import show
 
         show(document)
-    for path in files.write(document, sweep):
+    for path in saved:
         say(f"Saved {path}")

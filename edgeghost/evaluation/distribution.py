@@ -32,7 +32,7 @@ class Histogram:
     counts: Mapping[str, Floats]
 
     @classmethod
-    def of(cls, scores: Mapping[str, Floats], *, bins: int = 40) -> "Histogram":
+    def of(cls, scores: Mapping[str, Floats], *, bins: int = 20) -> "Histogram":
         """Bin the scores of each label on one scale."""
         edges = steps(*score_range(np.concatenate([[], *scores.values()])), bins)
         counts = {label: np.histogram(each, edges)[0] for label, each in scores.items() if len(each)}

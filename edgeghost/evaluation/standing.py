@@ -9,7 +9,7 @@ import numpy as np
 
 from edgeghost.evaluation.areas import auc_metric, placements, precision_influence
 from edgeghost.evaluation.arrays import Bools, Floats
-from edgeghost.evaluation.metric import Metric, bounded, exact_interval
+from edgeghost.evaluation.metric import TAIL, Metric, bounded, exact_interval
 from edgeghost.evaluation.sweep import RocCurve, Sweep, dot
 
 SLACK = 1e-12
@@ -119,5 +119,9 @@ def _matched(roc: RocCurve, level: float, held: float, read: float, *, hold_reca
     counted = exact_interval(value * read, read)
     moved = [float(rates[point(end)]) for end in exact_interval(level * held, held)]
     down, up = (hypot(one - value, other - value) for one, other in zip(counted, moved, strict=True))
-    metric = Metric(value, max(0.0, value - down), min(1.0, value + up))
+    low, high = max(0.0, value - down), min(1.0, value + up)
+    if (level if hold_recall else 1 - level) ** held > TAIL:
+        # So few items may all lie on one side of the true threshold, and then nothing bounds it.
+        low, high = (low, 1.0) if hold_recall else (0.0, high)
+    metric = Metric(value, low, high)
     return Matched(level, threshold if np.isfinite(threshold) else None, metric)

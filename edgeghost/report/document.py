@@ -31,9 +31,10 @@ class Matrix:
     def rows(self) -> list[tuple[str, list[tuple[str, str, float]]]]:
         """Each true class, with the key, meaning and count of its two cells."""
         cells = self.confusion
+        false_alarms = "false alarm" if cells.fp == 1 else "false alarms"
         return [
             (self.positive, [("TP", "caught", cells.tp), ("FN", "missed", cells.fn)]),
-            (self.negative, [("FP", "false alarms", cells.fp), ("TN", "left alone", cells.tn)]),
+            (self.negative, [("FP", false_alarms, cells.fp), ("TN", "left alone", cells.tn)]),
         ]
 
 

@@ -7,13 +7,13 @@ from edgeghost.evaluation.distribution import score_range, steps
 from edgeghost.report.charts import evaluation_charts
 from edgeghost.report.document import Block, Exhibit, Figures, Gallery, Grid, Matrix, Section
 from edgeghost.report.sheets import RATES, threshold_rows
-from edgeghost.report.wording import count, metric_lines, percent
+from edgeghost.report.wording import count, metric_lines, percent, threshold_text
 
 
 def evaluation_sections(evaluation: Evaluation, *, noun: str = "items") -> list[Section]:
     """The matrix, the metrics, the charts and a short threshold table. `noun` names what was counted."""
     return [
-        Section(f"Confusion matrix at threshold {evaluation.threshold:g}", _matrices(evaluation)),
+        Section(f"Confusion matrix at threshold {threshold_text(evaluation.threshold)}", _matrices(evaluation)),
         Section("Figures", [Figures(metric_lines(evaluation, noun=noun))]),
         Section("Curves and scores", evaluation_charts(evaluation)),
         Section("At other thresholds", _thresholds(evaluation.sweep), page_only=True),
@@ -34,7 +34,7 @@ def left_out_facts(left_out: Mapping[str, int]) -> dict[str, str]:
 
 def _matrices(evaluation: Evaluation) -> list[Block]:
     positive, among = evaluation.classes.target, list(evaluation.fpr_among)
-    negative = among[0] if len(among) == 1 and not evaluation.estimated else f"not {positive}"
+    negative = among[0] if len(among) == 1 else f"not {positive}"
     if evaluation.estimated is None:
         return [Matrix("", evaluation.confusion, positive, negative)]
     return [

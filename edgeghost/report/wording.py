@@ -1,6 +1,7 @@
 """Figures as text: their names, their digits, and a plain sentence for each."""
 
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context, Decimal
 
 from edgeghost.evaluation import Evaluation, Metric
 
@@ -25,9 +26,9 @@ SENTENCES = {
     "precision_at_prevalence": "Where {prevalence} of the {noun} are {positive}, {value} of alarms are right.",
     "accuracy": "Of all the {noun}, {value} are called correctly. This depends on the mix of classes.",
     "f1": "Recall and precision in one figure, from 0 to 1. It is high only if both are.",
-    "roc_auc": "Pair one {positive} with one other: {positive} scores higher in {percent} of pairs. Chance gives 50%.",
+    "roc_auc": "In {percent} of mixed pairs, {positive} has the higher score. Chance gives 50%.",
     "average_precision": "Precision, averaged over every level of recall. No threshold changes it.",
-    "brier": "The mean squared error of the scores as probabilities: 0 is perfect, and always 0.5 gives 0.25.",
+    "brier": "The scores' mean squared error as probabilities. Lower is better.",
 }
 DECIMALS = frozenset({"f1", "roc_auc", "average_precision", "brier"})
 """By custom these are written as decimals, and the rest as percentages."""
@@ -49,6 +50,11 @@ def percent(value: float) -> str:
 def count(value: float) -> str:
     """A number of items. A small estimate keeps a decimal, so that 0.4 isn't read as none."""
     return f"{value:,.0f}" if value >= 10 or value == int(value) else f"{value:.1f}"
+
+
+def threshold_text(value: float) -> str:
+    """A threshold in at most eight digits. It rounds down, so that the score it came from still fires."""
+    return f"{float(Context(8, ROUND_FLOOR).plus(Decimal(repr(float(value))))):.8g}"
 
 
 def interval(metric: Metric, *, as_percent: bool = True) -> str:

@@ -1,0 +1,85 @@
+"""Items from a folder of class folders."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from pathlib import Path
+
+from edgeghost.assess.items import Items
+from edgeghost.assess.labels import sort_labels
+from edgeghost.assess.scoring import Progress, score_pictures
+from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, listed, match
+from edgeghost.errors import InputError, SourceError
+from edgeghost.model import Classifier
+from edgeghost.sources.photos import find_photos
+
+
+def folder_items(
+    folder: Path,
+    classifiers: Mapping[str, Classifier],
+    *,
+    negative: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Items:
+    """Score the photos. Each one's label is the name of the subfolder that it lies in, however deep."""
+    photos = find_photos(folder)
+    places = [photo.relative_to(folder).parts for photo in photos]
+    typed = [parts[0] if len(parts) > 1 else "" for parts in places]
+    folders = sorted(set(typed) - {""})
+    if not folders:
+        problem = "has its photos outside any class folder" if photos else "holds no photos"
+        raise SourceError(f"{folder} {problem}. Put each class's photos in a subfolder that is named after it.")
+    positives = {name: _positive(classifier, folders, negative) for name, classifier in classifiers.items()}
+    if len({frozenset(match(name, folders) for name in each) for each in positives.values()}) > 1:
+        looks_for = [f"{name} for {' or '.join(each)}" for name, each in positives.items()]
+        raise InputError(f"The models look for different classes: {listed(looks_for)}. Name one with --positive.")
+    labelling = sort_labels(
+        typed,
+        where=lambda index: str(folder / typed[index]),
+        positive=next(iter(positives.values())),
+        negative=negative,
+        known=[name for classifier in classifiers.values() for name in classifier.classes.names],
+    )
+    labelled = labelling.labels != ""
+    photos = list(compress(photos, labelled))
+    scored = score_pictures(classifiers, photos, [_name(photo, folder) for photo in photos], progress)
+    if photos and not scored.readable.any():
+        raise SourceError(f"No photo in {folder} can be read: {listed(scored.broken, most=3)}.")
+    labels = labelling.labels[labelled][scored.readable]
+    sure = labels != UNSURE
+    photos = list(compress(compress(photos, scored.readable), sure))
+    return Items(
+        source=str(folder),
+        noun="photos",
+        classes=labelling.classes,
+        labels=labels[sure],
+        names=[_name(photo, folder) for photo in photos],
+        pictures=photos,
+        scores={name: scores[sure] for name, scores in scored.scores.items()},
+        unsure=next(iter(scored.scores.values()))[~sure].tolist(),
+        models=scored.models,
+        left_out=labelling.left_out | {"unreadable": len(scored.broken)},
+        notes=labelling.notes + scored.notes,
+    )
+
+
+def _name(photo: Path, folder: Path) -> str:
+    return photo.relative_to(folder).as_posix()
+
+
+def _positive(classifier: Classifier, folders: Sequence[str], negative: Sequence[str]) -> Sequence[str]:
+    """The names under which a model's positives are filed."""
+    classes = classifier.classes
+    if any(match(name, folders) for name in classes.positive):
+        return classes.positive
+    strangers = [name for name in folders if match(name, [*classes.labels, *negative]) is None]
+    if not strangers:
+        return classes.positive
+    # A model may add up several classes of its own, such as breeds, which share one folder.
+    if match(DEFAULT_POSITIVE, strangers) and len(classes.positive) > 1:
+        return [DEFAULT_POSITIVE]
+    if negative and len(strangers) == 1:
+        return strangers
+    raise InputError(
+        f"No folder is named after {classifier.name}'s positive class, {classes.target}: there are {listed(folders)}. "
+        "Rename the right one, or name all the others with --negative."
+    )
