@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.models import redness_model
 
 from edgeghost.cli.app import main
 from edgeghost.site import Site
@@ -61,3 +62,10 @@ def site(site_path):
     """An empty site, the one that `cli` uses."""
     with Site(site_path, create=True) as opened:
         yield opened
+
+
+@pytest.fixture
+def redness(tmp_path):
+    """A model whose score is a picture's mean red."""
+    redness_model(tmp_path / "redness.onnx")
+    return tmp_path / "redness.onnx"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from edgeghost import __version__
-from edgeghost.cli import compare, doctor, evaluate, records, report, run, serve, tune
+from edgeghost.cli import compare, demo, doctor, evaluate, label, records, report, run, serve, tune
 from edgeghost.cli.output import say
 from edgeghost.errors import EdgeGhostError
 
@@ -30,7 +30,9 @@ def edgeghost(
     """
 
 
+app.command()(demo.demo)
 app.command()(run.run)
+app.add_typer(label.app, name="label")
 app.command()(serve.serve)
 app.command()(serve.pair)
 app.command()(report.report)

@@ -1,5 +1,6 @@
 """What the terminal shows of a run: a live line or a progress bar, alarms, and trouble."""
 
+import math
 import queue
 import sys
 import threading
@@ -24,11 +25,16 @@ HEARTBEAT = 60.0
 
 
 @contextmanager
-def watching(monitor: Monitor) -> Iterator[None]:
+def watching(monitor: Monitor, *, most_alarms: float = math.inf) -> Iterator[None]:
     """Show a run from another thread, so that a stalled terminal can't stall it. A folder lists no alarms."""
     status, done = monitor.status, threading.Event()
     raised: queue.SimpleQueue[Alarm] = queue.SimpleQueue()
-    monitor.listeners.append(lambda alarm: raised.put(alarm) if alarm.source == status.source else None)
+
+    def hear(alarm: Alarm) -> None:
+        if alarm.source == status.source and status.alarms <= most_alarms:
+            raised.put(alarm)
+
+    monitor.listeners.append(hear)
     news = _News(status, raised)
     with ExitStack() as stack:
         tell, refresh = stack.enter_context(_terminal(status)) if sys.stderr.isatty() else _plain(status)

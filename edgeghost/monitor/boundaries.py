@@ -1,9 +1,11 @@
 """Where one capture ends and the next begins. The threshold has no part in it."""
 
+import math
+
 import cv2
 import numpy as np
 
-from edgeghost.monitor.scene import CELLS, COLUMNS, View
+from edgeghost.monitor.scene import CELLS, COLUMNS, ROWS, Mask, View
 from edgeghost.monitor.smoothing import Moment
 
 LONGEST = 300.0
@@ -11,104 +13,163 @@ LONGEST = 300.0
 WALKING = 2.5
 """Seconds that a capture lasts, at least, while the view keeps changing."""
 FOLLOWING = 30.0
-"""Seconds for which a moving camera may stay on one thing that the model sees."""
-SHORTEST = 1.0
-"""Seconds in which a capture takes in what started it. Only a cut ends it sooner."""
+"""Seconds for which a moving camera may stay on one subject."""
+SETTLING = 1.0
+"""Seconds in which a capture takes in whatever started it."""
+RESTING = 5.0
+"""Seconds without movement after which a thing is part of the scene."""
 LEAP = 0.3
 """A change in score that means the model sees something else."""
 SMALLEST = 3 / CELLS
-"""The least area that counts as something arriving before a steady camera."""
-SMALLEST_IN_HAND = 0.01
-_REACH = np.ones((9, 9), np.uint8)
+"""The least area that counts as something arriving before a fixed camera."""
+SMALLEST_IN_HAND = 0.008
 
 
 class Boundaries:
     """Follows a feed moment by moment, and says when it shows something else."""
 
     def __init__(self, first: Moment) -> None:
-        self._view = self._previous = View(first.thumbnail)
-        self._motion = 0.0  # The usual change from one frame to the next.
-        self._last = first
-        self.change = self._view.change(first.thumbnail)
-        """How the latest moment differs from the view on which the scene began."""
+        self._cuts = _Cuts(first)
+        self._shaken = -math.inf  # When the camera last moved.
+        self._look_afresh(first)
         self._begin(first)
+
+    @property
+    def covered(self) -> float:
+        """The share of a fixed camera's view that something covers; 0 while the camera moves."""
+        return 0.0 if self._in_hand else self._change.area
 
     def starts_capture(self, moment: Moment) -> bool:
         """Take in the next moment."""
-        self.change = self._view.change(moment.thumbnail)
-        age, cut = moment.offset - self._began, self._is_cut(moment)
-        self._last = moment
-        if (cut and self.change.elsewhere) or age >= LONGEST or self._moved_on(moment, age):
-            self._view = View(moment.thumbnail)
-            self.change = self._view.change(moment.thumbnail)
-        elif not ((cut and age >= SHORTEST / 4) or self._came_or_went(moment, age) or self._score_leapt(moment, age)):
+        self._now, self._change = moment.offset, self._view.change(moment.thumbnail)
+        if self._change.panned > 0.5 / COLUMNS or self._change.elsewhere:
+            self._shaken = self._now
+        cut = self._cuts.is_cut(moment)
+        if cut and self._change.elsewhere:  # Behind a subject that is being followed, the scenery may lurch.
+            cut = not self._peak_view.has_middle_of(moment.thumbnail)
+        if (cut and self._change.elsewhere) or self._age >= LONGEST or self._moved_on(moment) or self._went():
+            self._look_afresh(moment)
+        elif not ((cut and self._age >= SETTLING / 4) or self._came() or self._score_leapt(moment)):
             self._follow(moment)
             return False
         self._begin(moment)
         return True
 
-    @property
-    def covered(self) -> float:
-        """The share of a steady view that something covers; 0 while the camera moves."""
-        return 0.0 if self._in_hand or self.change.panned > 1 / COLUMNS else self.change.area
+    def _moved_on(self, moment: Moment) -> bool:
+        """The camera has been carried to something else, and isn't following one subject."""
+        if self._age < WALKING or not self._change.elsewhere:
+            return False
+        return not (self._age < FOLLOWING and self._same_subject(moment))
+
+    def _same_subject(self, moment: Moment) -> bool:
+        if self._in_sight:
+            return self._peak_view.has_colours_of(moment.thumbnail) or self._peak_view.has_middle_of(moment.thumbnail)
+        return self._peak < LEAP and self._peak_view.has_middle_of(moment.thumbnail)
+
+    def _came(self) -> bool:
+        """Something has appeared, away from all that was stirring already."""
+        least, patience = (SMALLEST_IN_HAND, 0.25) if self._in_hand else (SMALLEST, 0)
+        # In the hand, a wobble can pass for an arrival: it has to last, and not repeat what the model sees.
+        excused = self._age < (WALKING if self._in_hand else SETTLING) or (self._in_hand and self._in_sight)
+        woke = self._rested and self._change.area > self._largest / 3 and not self._in_sight
+        if (
+            excused
+            or self._change.area < least
+            or not (woke or self._stirring.apart(self._change.cells, self._now) >= least)
+        ):
+            self._calm = self._now
+        return self._now - self._calm > patience
+
+    def _went(self) -> bool:
+        """What had come has left. The flick of a tail comes and goes too, so small things must stay away longer."""
+        patience = SETTLING if self._largest > (0.02 if self._in_hand else 0.005) else 60
+        gone = self._largest >= SMALLEST and self._now - self._present > patience
+        return gone and not (self._in_sight or self._rested)
+
+    def _score_leapt(self, moment: Moment) -> bool:
+        """The model has begun to see something; or it has stopped, and the picture agrees."""
+        if moment.score >= self._peak + LEAP:
+            arriving = self._largest >= SMALLEST and not self._in_hand
+            return self._age >= SETTLING / 4 and not arriving
+        unseen = self._peak >= LEAP and self._now - self._seen > (SETTLING / 2 if self._in_hand else 5)
+        return unseen and self._peak_view.change(moment.thumbnail).area >= SMALLEST
+
+    def _look_afresh(self, moment: Moment) -> None:
+        self._view, self._stirring = View(moment.thumbnail), _Stirring()
+        self._now, self._change = moment.offset, self._view.change(moment.thumbnail)
 
     def _begin(self, moment: Moment) -> None:
-        self._began = self._present = self._seen = moment.offset
-        self._peak = moment.score
-        self._peak_view = View(moment.thumbnail)
-        self._largest = self.change.area
-        self._visited = np.where(self.change.cells, moment.offset, -np.inf)  # When each cell last differed.
-        self._in_hand = False
+        self._began = self._present = self._seen = self._calm = self._now
+        self._peak, self._largest = -1.0, self._change.area
+        self._rest_view, self._moved, self._rested = View(moment.thumbnail), self._now, False
+        self._follow(moment)
 
     def _follow(self, moment: Moment) -> None:
-        change = self.change
-        self._in_hand |= change.panned > 1 / COLUMNS or change.elsewhere
-        if change.area >= SMALLEST:
-            settling = moment.offset - self._began < SHORTEST and self._largest >= SMALLEST
-            self._visited[(change.cells if settling else change.cells & self._nearby(moment)) > 0] = moment.offset
-            self._largest = max(self._largest, change.area) if self._visited.max() > -np.inf else 0
-        if change.area > self._largest / 5:
-            self._present = moment.offset
+        area = self._change.area
+        if area >= SMALLEST:
+            stirred = self._stirring.spread(self._change.cells, self._now, anywhere=self._age < SETTLING)
+            if stirred and not (self._in_hand and self._largest < SMALLEST_IN_HAND):
+                self._largest = max(self._largest, area)
+            self._settle(moment)
+        if area > self._largest / 5:
+            self._present = self._now
         if moment.score > self._peak:
             self._peak, self._peak_view = moment.score, View(moment.thumbnail)
         if moment.score >= self._peak / 4:
-            self._seen = moment.offset
+            self._seen = self._now
 
-    def _is_cut(self, moment: Moment) -> bool:
-        """A change from one frame to the next that is far beyond what has been usual."""
-        previous, self._previous = self._previous, View(moment.thumbnail)
-        step, limit = previous.change_in_place(moment.thumbnail).area, 0.02 + 3 * self._motion
-        cut = step > limit and previous.change(moment.thumbnail).area > limit
+    def _settle(self, moment: Moment) -> None:
+        """What has come to rest joins the view. Otherwise a moved chair would hide all that later came near it."""
+        if self._rest_view.change_in_place(moment.thumbnail).area >= SMALLEST:
+            self._rest_view, self._moved = View(moment.thumbnail), self._now
+        elif self._now - self._moved > RESTING and not self._in_sight:
+            self._view, self._rested = self._rest_view, True
+
+    @property
+    def _age(self) -> float:
+        return self._now - self._began
+
+    @property
+    def _in_hand(self) -> bool:
+        return self._now - self._shaken < WALKING
+
+    @property
+    def _in_sight(self) -> bool:
+        """Whether the model still sees what gave the capture its score."""
+        return self._peak >= LEAP and self._now - self._seen <= SETTLING / 2
+
+
+class _Cuts:
+    """Finds changes from one frame to the next that are far beyond what has been usual."""
+
+    def __init__(self, first: Moment) -> None:
+        self._view, self._offset = View(first.thumbnail), first.offset
+        self._usual = 0.0
+
+    def is_cut(self, moment: Moment) -> bool:
+        step, limit = self._view.change_in_place(moment.thumbnail).area, 0.012 + 3 * self._usual
+        cut = step > limit and self._view.change(moment.thumbnail).area > limit
         # Motion that sets in is soon usual, so it makes one cut and not many.
-        self._motion = max(min(step, limit), self._motion * 0.02 ** (moment.offset - self._last.offset))
+        self._usual = max(min(step, limit), self._usual * 0.05 ** (moment.offset - self._offset))
+        self._view, self._offset = View(moment.thumbnail), moment.offset
         return cut
 
-    def _moved_on(self, moment: Moment, age: float) -> bool:
-        """The camera has been carried to something else, and isn't following what the model sees."""
-        if age < WALKING or not self.change.elsewhere:
-            return False
-        in_sight = self._peak >= LEAP and moment.offset - self._seen < SHORTEST / 2
-        return not (in_sight and age < FOLLOWING and self._peak_view.unlike(moment.thumbnail) < 0.45)
 
-    def _came_or_went(self, moment: Moment, age: float) -> bool:
-        """Something has appeared away from all that was already stirring, or what had come has left."""
-        change = self.change
-        in_hand = self._in_hand or change.panned > 1 / COLUMNS
-        if change.elsewhere or age < (WALKING if in_hand else SHORTEST if self._largest else 0):
-            return False
-        least = SMALLEST_IN_HAND if in_hand else SMALLEST
-        if change.area >= least and cv2.countNonZero(change.cells & ~self._nearby(moment)) / CELLS >= least:
-            return True
-        # The flick of a tail comes and goes too, so a small change has to stay away for longer.
-        return self._largest >= least and moment.offset - self._present > (SHORTEST if self._largest > 0.005 else 60)
+class _Stirring:
+    """The parts of a view that have differed from it in the last minute, and what lies near them."""
 
-    def _score_leapt(self, moment: Moment, age: float) -> bool:
-        """The model has begun to see something, or has stopped seeing it and the picture agrees."""
-        if moment.score >= self._peak + LEAP:
-            arriving = self._largest >= SMALLEST and not self._in_hand
-            return age >= SHORTEST and not arriving
-        unseen = moment.offset - self._seen > (SHORTEST if self._in_hand else 5)
-        return unseen and self._peak >= LEAP and self._peak_view.change(moment.thumbnail).area >= SMALLEST
+    _REACH = np.ones((13, 13), np.uint8)
 
-    def _nearby(self, moment: Moment) -> np.ndarray:
-        return cv2.dilate((self._visited > moment.offset - 60).view(np.uint8) * 255, _REACH)
+    def __init__(self) -> None:
+        self._last = np.full((ROWS, COLUMNS), -np.inf)
+
+    def apart(self, cells: Mask, now: float) -> float:
+        """The area of the changed cells that lie elsewhere."""
+        return np.count_nonzero(cells[self._last < now - 60]) / CELLS
+
+    def spread(self, cells: Mask, now: float, *, anywhere: bool) -> bool:
+        """Take in the changed cells that adjoin these parts, and say whether there were any."""
+        adjoining = cells if anywhere else cells * (self._last >= now - 60)
+        reached = cv2.dilate(adjoining, self._REACH) > 0
+        self._last[reached] = now
+        return bool(reached.any())

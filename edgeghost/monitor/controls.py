@@ -1,6 +1,7 @@
 """What reaches a running feed through its site: thresholds, pausing, another model; and the site's upkeep."""
 
 import threading
+import time
 from collections.abc import Callable
 
 from edgeghost.errors import InputError, SiteError
@@ -12,6 +13,7 @@ from edgeghost.site import Site
 
 POLL = 0.25
 UPKEEP = 3.0
+DRIFT = 15.0
 
 
 def pause(site: Site, paused: bool) -> None:
@@ -37,6 +39,7 @@ class Controls:
         """What to add to the system's clock."""
         self.labels = site.labels.count()
         self.drift: str | None = None
+        self._drift_checked = -DRIFT
         self._poll()
         self._workers = [
             Worker(lambda: self._repeat(self._poll, POLL), "controls"),
@@ -79,3 +82,7 @@ class Controls:
     def _keep_up(self) -> None:
         self.labels = self._site.labels.count()
         make_room(self._site, self._settings)
+        if self.labels and time.monotonic() - self._drift_checked > DRIFT:
+            from edgeghost.field.drift import drift
+
+            self.drift, self._drift_checked = drift(self._site, self.classifier.id).message, time.monotonic()

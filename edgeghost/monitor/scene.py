@@ -13,10 +13,11 @@ from edgeghost.picture import Pixels, resize
 COLUMNS, ROWS = 64, 48
 CELLS = COLUMNS * ROWS
 TOLERANCE = 12
-"""How far a cell may stray, out of 255, beyond the range of its neighbours in the other picture."""
+"""How far a cell may stray, out of 255, beyond what a slide of about half a cell would explain."""
 
 Mask = NDArray[Any]
 _NEIGHBOURS, _BLOB = np.ones((3, 3), np.uint8), np.ones((2, 2), np.uint8)
+_TOLERANCE = np.full((ROWS, COLUMNS, 3), TOLERANCE, np.uint8)
 _WINDOW = cv2.createHanningWindow((COLUMNS, ROWS), cv2.CV_32F)
 
 
@@ -52,8 +53,6 @@ class View:
 
     def __init__(self, small: Pixels) -> None:
         self._small = small
-        self._low = cv2.subtract(cv2.erode(small, _NEIGHBOURS), (TOLERANCE,) * 3)
-        self._high = cv2.add(cv2.dilate(small, _NEIGHBOURS), (TOLERANCE,) * 3)
 
     def change(self, small: Pixels) -> Change:
         """The least change that explains a thumbnail: as it is, or slid and brightened to fit."""
@@ -72,16 +71,27 @@ class View:
         gain = min(max(float(ratios[len(ratios) // 2]), 0.6), 1.6)
         fitted = self.change_in_place(cv2.convertScaleAbs(slid, alpha=gain))
         kept = (1 - abs(x) / COLUMNS) * (1 - abs(y) / ROWS)
-        return Change(fitted.cells, fitted.area, 1 - kept) if fitted.area < 0.6 * kept * plain.area else plain
+        return Change(fitted.cells, fitted.area, 1 - kept) if fitted.area < 0.9 * kept * plain.area else plain
 
     def change_in_place(self, small: NDArray[Any]) -> Change:
         """The change, if the camera hasn't moved. Lone cells and thin edges don't count."""
-        cells = cv2.erode(cv2.bitwise_not(cv2.inRange(small, self._low, self._high)), _BLOB)
+        cells = cv2.erode(cv2.bitwise_not(cv2.inRange(small, *self._range)), _BLOB)
         return Change(cells, cv2.countNonZero(cells) / CELLS)
 
-    def unlike(self, small: Pixels) -> float:
-        """How far the colours in the middle of a thumbnail are from this one's, 0 to 1, wherever they lie."""
-        return float(cv2.compareHist(self._colours, _colours(small), cv2.HISTCMP_BHATTACHARYYA))
+    def has_colours_of(self, small: Pixels) -> bool:
+        """Whether the middle of a thumbnail has much the same colours, however they lie."""
+        return cv2.compareHist(self._colours, _colours(small), cv2.HISTCMP_BHATTACHARYYA) < 0.45
+
+    def has_middle_of(self, small: Pixels) -> bool:
+        """Whether this view's very middle is still near the middle of a thumbnail, whatever lies around it."""
+        middle, near = self._grey[16:-16, 24:-24], _grey(small)[10:-10, 18:-18]
+        return bool(middle.std() > 5 and cv2.matchTemplate(near, middle, cv2.TM_CCOEFF_NORMED).max() > 0.85)
+
+    @cached_property
+    def _range(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        darkest, lightest = cv2.erode(self._small, _NEIGHBOURS), cv2.dilate(self._small, _NEIGHBOURS)
+        low, high = (cv2.addWeighted(self._small, 0.4, extreme, 0.6, 0) for extreme in (darkest, lightest))
+        return cv2.subtract(low, _TOLERANCE), cv2.add(high, _TOLERANCE)
 
     @cached_property
     def _grey(self) -> NDArray[np.float32]:

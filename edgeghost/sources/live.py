@@ -96,13 +96,17 @@ class LiveFeed:
                 self._changed.notify()
 
     def _read_connection(self) -> None:
+        connected = time.monotonic()
         with closing(self._source.frames()) as frames:
             for frame in frames:
                 now = time.monotonic()
                 if self._stop.is_set():
                     return
                 if self._freeze.is_frozen(frame.checksum, now):
-                    raise SourceError(f"{self._source.name} repeats one picture: it is frozen, or its lens is covered.")
+                    self._failure = f"{self._source.name} repeats one picture: it is frozen, or its lens is covered."
+                    if now - connected > STALL:
+                        raise SourceError(self._failure)
+                    continue
                 if not self._received:
                     self._began = now
                 if self._source.endless:
