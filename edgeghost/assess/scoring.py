@@ -70,7 +70,7 @@ def score_pictures(
         name: ModelFacts(each.id, each.size_bytes, 1000 * float(np.median(times)) if len(times) else None)
         for (name, each), times in zip(classifiers.items(), seconds, strict=True)
     }
-    broken = [names[index] for index in np.flatnonzero(~readable)]
+    broken = [names[index] for index in np.flatnonzero(~readable).tolist()]
     return Scored(readable, dict(zip(classifiers, scores, strict=True)), models, broken)
 
 

@@ -3,9 +3,8 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from itertools import compress
 from pathlib import Path
 
@@ -15,8 +14,8 @@ from edgeghost.assess.items import Items
 from edgeghost.assess.scoring import SHIPPED, Progress, by_name, load_model, score_pictures
 from edgeghost.classes import UNSURE, Classes, fold, match
 from edgeghost.errors import InputError, ModelError
-from edgeghost.field.figures import Evidence, Figures
-from edgeghost.field.sample import Sampling
+from edgeghost.field.figures import Figures
+from edgeghost.field.survey import Sampled, Survey
 from edgeghost.model import Classifier
 from edgeghost.site import Site
 
@@ -26,101 +25,118 @@ NOTES = {
     "trained_on": "{:,} captures that a model was trained on are left out: it would look better on them than it is.",
     "outside_the_fair_sample": "{:,} labels that the review queue hasn't reached are left out: they may be biased.",
 }
-
-
-@dataclass(frozen=True)
-class Pick:
-    """A capture in a site's fair sample."""
-
-    site: str
-    capture: int
-    name: str
-    label: str
-    weight: float
-    picture: Path
-
-
-@dataclass
-class Pool:
-    """The fair samples of every log of some sites."""
-
-    picks: list[Pick] = field(default_factory=list)
-    classes: list[Classes] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
-    partial: bool = False
-    """Whether a log has labels for some of its range of scores and none for the rest."""
-
-    def add(self, site: Site, *, prefix: str) -> None:
-        """Take in a site. The log of the model in use comes first."""
-        seen: set[bytes] = set()
-        for model in dict.fromkeys([site.models.get(), *site.models.all()]):
-            self.classes.append(model.classes)
-            picks = list(self._sampled(site, model.id, prefix))
-            # The same photos or video, run with two models, are in two logs.
-            digests = [hashlib.sha256(pick.picture.read_bytes()).digest() for pick in picks]
-            fresh = [digest not in seen for digest in digests]
-            self.picks += compress(picks, fresh)
-            self.left_out["repeated"] += fresh.count(False)
-            seen.update(digests)
-
-    def _sampled(self, site: Site, model_id: str, prefix: str) -> Iterator[Pick]:
-        sampling = Sampling.of(site.log(model_id))
-        log = sampling.log
-        self.left_out["outside_the_fair_sample"] += int(np.count_nonzero(log.label >= 0)) - sampling.size
-        if sampling.size and Figures(Evidence([sampling.sample()]), -np.inf).matrix is None:
-            self.partial = True
-        for index in np.flatnonzero(sampling.weights):
-            capture, label = int(log.id[index]), log.classes.labels[log.label[index]]
-            # The peak frame was chosen by one model's score, and would favour that model.
-            picture = site.captures.get(capture).picture("plain")
-            if label == UNSURE:
-                self.left_out[UNSURE] += 1
-            elif picture is None or not picture.is_file():
-                self.left_out["without_a_picture"] += 1
-            else:
-                yield Pick(site.id, capture, f"{prefix}capture {capture}", label, sampling.weights[index], picture)
+PARTIAL = "the labels cover only part of the log. Label what `edgeghost label` offers"
 
 
 def site_items(
-    paths: Sequence[Path], models: Sequence[str], *, positive: Sequence[str] = (), progress: Progress | None = None
+    paths: Sequence[Path | None],
+    models: Sequence[str],
+    *,
+    positive: Sequence[str] = (),
+    progress: Progress | None = None,
 ) -> Items:
     """Score the sampled captures of some sites (by default, of the usual one) afresh with each model."""
-    pool, sources = Pool(), dict[str, str]()
-    for path in paths or [None]:
-        with Site(path) as site:
-            if site.id not in sources:
-                sources[site.id] = str(site.path)
-                pool.add(site, prefix=f"{site.path.name}, " if len(paths) > 1 else "")
-    classes = _classes(pool.classes, positive)
-    classifiers = find_models(models, paths, positive=positive, usual=classes.positive)
-    trained = {capture for classifier in classifiers.values() for capture in _trained_on(classifier)}
-    picks = [pick for pick in pool.picks if (pick.site, pick.capture) not in trained]
-    pool.left_out["trained_on"] = len(pool.picks) - len(picks)
-    scored = score_pictures(classifiers, [pick.picture for pick in picks], [pick.name for pick in picks], progress)
-    picks = list(compress(picks, scored.readable))
-    notes = [note.format(pool.left_out[cause]) for cause, note in NOTES.items() if pool.left_out[cause]]
-    if len(sources) < len(paths):
-        notes.append("A site that is given twice, or a copy of it, counts once: the first one given.")
-    if not picks:
+    with ExitStack() as stack:
+        sites = [stack.enter_context(Site(path)) for path in paths or [None]]
+        surveys = _surveys(sites)
+        classes = _classes([survey.model.classes for survey in surveys], positive)
+        classifiers = find_models(models, paths, positive=positive, usual=classes.positive)
+        samples, partial = _samples(surveys)
+        pictured, left_out = _usable(samples, _trained_on(classifiers.values()), sites)
+    logs = [part.log.label[part.among] for survey in surveys for part in survey.parts]
+    left_out["outside_the_fair_sample"] = sum(int((labels >= 0).sum()) for labels in logs) - sum(map(len, samples))
+    names = [f"{each.site.path.name}, " * (len(sites) > 1) + f"capture {each.capture}" for each in pictured]
+    scored = score_pictures(classifiers, list(pictured.values()), names, progress)
+    kept = list(compress(pictured, scored.readable))
+    notes = [note.format(left_out[cause]) for cause, note in NOTES.items() if left_out[cause]]
+    notes += dict.fromkeys(note for survey in surveys for note in survey.notes)
+    if not kept:
         notes.append("There are no labels to compare on. Label some captures with: edgeghost label")
     return Items(
-        source=", ".join(sources.values()),
+        source=", ".join(dict.fromkeys(str(site.path) for site in sites)),
         noun="captures",
         classes=classes,
-        labels=np.array([match(pick.label, reversed(classes.labels)) for pick in picks], dtype=np.str_),
-        names=[pick.name for pick in picks],
-        pictures=[pick.picture for pick in picks],
-        weights=np.array([pick.weight for pick in picks]),
+        labels=np.array([match(each.label, reversed(classes.labels)) for each in kept], dtype=np.str_),
+        names=list(compress(names, scored.readable)),
+        pictures=[pictured[each] for each in kept],
+        weights=np.array([each.weight for each in kept]),
         scores=scored.scores,
         models=scored.models,
-        left_out={**pool.left_out, "unreadable": len(scored.broken)},
+        left_out={**left_out, "unreadable": len(scored.broken)},
         notes=(*notes, *_other_positives(classifiers, classes), *scored.notes),
-        gap="the labels cover only part of the log. Label what `edgeghost label` offers" if pool.partial else None,
+        gap=PARTIAL if partial else None,
     )
 
 
+def _surveys(sites: Sequence[Site]) -> list[Survey]:
+    """A survey for every model that was ever used, since a label outlives its model. Those in use come first."""
+    models = [*(site.models.get() for site in sites), *(model for site in sites for model in site.models.all())]
+    return [
+        Survey.of([site for site in sites if site.models.find(model_id)], model_id)
+        for model_id in dict.fromkeys(model.id for model in models)
+    ]
+
+
+def _samples(surveys: Sequence[Survey]) -> tuple[list[list[Sampled]], bool]:
+    """Each survey's sample of the logs whose every range of scores has labels.
+
+    Failing any such log, the samples of the others, and True: they favour the model that steered the review.
+    """
+    whole = [
+        Survey(tuple(part for part in survey.parts if Figures(part.evidence, -np.inf).matrix)).sampled()
+        for survey in surveys
+    ]
+    samples = whole if any(whole) else [survey.sampled() for survey in surveys]
+    return samples, any(samples) and not any(whole)
+
+
+def _usable(
+    samples: Sequence[Sequence[Sampled]], trained: set[tuple[str, int]], sites: Sequence[Site]
+) -> tuple[dict[Sampled, Path], Counter[str]]:
+    """The captures that can be scored fairly, with their pictures, and a count of the others."""
+    # The same photos or video, run with two models, are in two logs under different ids.
+    learnt = {
+        _identity(site, picture)
+        for site in sites
+        if len(site.models.all()) > 1
+        for site_id, capture in trained
+        if site_id == site.id and (picture := _picture(site, capture))
+    }
+    usable: dict[Sampled, Path] = {}
+    left_out: Counter[str] = Counter()
+    earlier: set[tuple[str, bytes]] = set()
+    for sample in samples:
+        seen = set()
+        for each in sample:
+            if each.label == UNSURE:
+                left_out[UNSURE] += 1
+            elif (picture := _picture(each.site, each.capture)) is None:
+                left_out["without_a_picture"] += 1
+            elif (identity := _identity(each.site, picture)) in earlier:
+                left_out["repeated"] += 1
+            elif (each.site.id, each.capture) in trained or identity in learnt:
+                left_out["trained_on"] += 1
+            else:
+                usable[each] = picture
+                seen.add(identity)
+        earlier |= seen
+    return usable, left_out
+
+
+def _picture(site: Site, capture: int) -> Path | None:
+    """The picture that was chosen without the score. The peak frame would favour the model that chose it."""
+    with suppress(InputError):  # It has been forgotten.
+        if (picture := site.captures.get(capture).picture("plain")) and picture.is_file():
+            return picture
+    return None
+
+
+def _identity(site: Site, picture: Path) -> tuple[str, bytes]:
+    return site.id, hashlib.sha256(picture.read_bytes()).digest()
+
+
 def find_models(
-    typed: Sequence[str], sites: Sequence[Path], *, positive: Sequence[str] = (), usual: Sequence[str] = ()
+    typed: Sequence[str], sites: Sequence[Path | None], *, positive: Sequence[str] = (), usual: Sequence[str] = ()
 ) -> dict[str, Classifier]:
     """Load files, or a site's models by id, by name or as `current`. One with the `usual` classes looks for those."""
 
@@ -134,7 +150,7 @@ def find_models(
     return by_name([load(name) for name in typed], typed)
 
 
-def _kept(name: str, sites: Sequence[Path]) -> Path | None:
+def _kept(name: str, sites: Sequence[Path | None]) -> Path | None:
     for path in filter(Site.exists, sites or [None]):
         with Site(path) as site:
             if model := site.models.get() if name == IN_USE else site.models.find(name):
@@ -158,9 +174,13 @@ def _other_positives(classifiers: Mapping[str, Classifier], classes: Classes) ->
     ]
 
 
-def _trained_on(classifier: Classifier) -> set[tuple[str, int]]:
-    try:
-        record = json.loads(classifier.metadata.get(TRAINED_ON, "{}"))
-        return {(site, int(capture)) for site, captures in record.items() for capture in captures}
-    except (ValueError, TypeError, AttributeError):
-        raise ModelError(f"{classifier.name}'s record of its training captures is damaged. Adapt it again.") from None
+def _trained_on(classifiers: Iterable[Classifier]) -> set[tuple[str, int]]:
+    """The site and id of every capture that any of the models has learnt from."""
+    trained = set()
+    for classifier in classifiers:
+        try:
+            record = json.loads(classifier.metadata.get(TRAINED_ON, "{}"))
+            trained |= {(site, int(capture)) for site, captures in record.items() for capture in captures}
+        except (ValueError, TypeError, AttributeError):
+            raise ModelError(f"{classifier.name} has a damaged record of what it learnt from. Adapt again.") from None
+    return trained

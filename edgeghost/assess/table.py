@@ -69,7 +69,7 @@ def table_items(
     unscored = labelling.usable & np.isnan(list(scores.values())).any(axis=0)
     kept, notes = labelling.usable & ~unscored, labelling.notes
     if unscored.any():
-        rows = [str(table.rows[index]) for index in np.flatnonzero(unscored)]
+        rows = [str(table.rows[index]) for index in np.flatnonzero(unscored).tolist()]
         notes += (f"Left out for having a label but no score: row{'s' * (len(rows) > 1)} {listed(rows)}.",)
     if labelling.left_out["unlabelled"] and kept.any():
         notes += ("Rows without a label are left out. If mostly high scores got labelled, recall reads too high.",)

@@ -7,6 +7,7 @@ import typer
 
 from edgeghost.cli.dataset_options import EncodingOption, LabelColumnOption, NegativeOption, SheetOption, progress_bar
 from edgeghost.cli.options import JsonOption, PositiveOption
+from edgeghost.cli.report import SitesOption
 from edgeghost.cli.report_options import ChartFormatOption, ChartsOption, HtmlOption, deliver
 
 
@@ -18,9 +19,7 @@ def compare(
     on: Annotated[
         Path | None, typer.Option(metavar="PATH", help="A folder of class folders, or a table. Default: the site.")
     ] = None,
-    site: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="The site's folder. Repeat it to pool sites.")
-    ] = None,
+    sites: SitesOption = None,
     recall: Annotated[
         list[float] | None, typer.Option(metavar="R", help="Compare FPR at this recall. Default: 0.9, 0.95, 0.99.")
     ] = None,
@@ -51,7 +50,7 @@ def compare(
     contest = assess.compare(
         models,
         on=on,
-        sites=site or (),
+        sites=sites or (),
         positive=positive or (),
         negative=negative or (),
         recalls=recall or RECALLS,

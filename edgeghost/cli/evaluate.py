@@ -6,6 +6,15 @@ from typing import Annotated
 import typer
 
 from edgeghost.cli.dataset_options import EncodingOption, LabelColumnOption, NegativeOption, SheetOption, progress_bar
+from edgeghost.cli.goals import (
+    AmongOption,
+    CostOption,
+    FalseAlarmsOption,
+    FprOption,
+    PrecisionOption,
+    RecallOption,
+    goal_from,
+)
 from edgeghost.cli.options import JsonOption, ModelOption, PositiveOption
 from edgeghost.cli.report_options import (
     ChartFormatOption,
@@ -36,6 +45,12 @@ def evaluate(
         float | None,
         typer.Option(metavar="P", parser=_share, help="Restate precision where this share is positive: 0.02, or 2%."),
     ] = None,
+    recall: RecallOption = None,
+    fpr: FprOption = None,
+    among: AmongOption = None,
+    precision: PrecisionOption = None,
+    false_alarms_per_hour: FalseAlarmsOption = None,
+    cost: CostOption = None,
     score_column: Annotated[str | None, typer.Option(metavar="NAME", help="The table's column of scores.")] = None,
     label_column: LabelColumnOption = None,
     sheet: SheetOption = None,
@@ -56,6 +71,9 @@ def evaluate(
     from edgeghost.report.assessments import assessment_document
     from edgeghost.report.files import ReportFiles
 
+    goal = goal_from(
+        recall=recall, fpr=fpr, among=among, precision=precision, false_alarms_per_hour=false_alarms_per_hour, cost=cost
+    )
     files = ReportFiles(html=html, charts=charts, chart_format=chart_format, thresholds=thresholds, curves=curves)
     files.check(inputs=[path, *([Path(model)] if model else [])])
     assessment = assess.evaluate(
@@ -65,6 +83,7 @@ def evaluate(
         positive=positive or (),
         negative=negative or (),
         prevalence=prevalence,
+        goal=goal,
         score_column=score_column,
         table=assess.TableOptions(label_column=label_column, sheet=sheet, encoding=encoding),
         progress=progress_bar,

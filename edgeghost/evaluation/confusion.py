@@ -89,4 +89,5 @@ def precision_at(prevalence: float, *, recall: Metric, fpr: Metric) -> Metric:
         return hits and hits / (hits + (1 - prevalence) * (false or 0))
 
     pairs = (recall.value, fpr.value), (recall.low, fpr.high), (recall.high, fpr.low)
-    return Metric(*(precision(*pair) for pair in pairs))
+    value, low, high = (precision(*pair) for pair in pairs)
+    return Metric(value, low, high)

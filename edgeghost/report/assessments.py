@@ -27,13 +27,16 @@ def assessment_document(assessment: Assessment) -> Document:
         ]
         for positive in (True, False)
     )
-    advice = [Section("Advice", [" ".join(assessment.advice.sentences())])] if assessment.advice else []
     return Document(
         title=f"Evaluation of {name}" if items.models else "Evaluation",
         facts=_facts(items) | scorer,
         summary=_summary(evaluation, items.noun),
         notes=evaluation.notes,
-        sections=[*advice, *evaluation_sections(evaluation, noun=items.noun), *mistake_sections(misses, false_alarms)],
+        sections=[
+            *_advice(assessment),
+            *evaluation_sections(evaluation, noun=items.noun),
+            *mistake_sections(misses, false_alarms),
+        ],
     )
 
 
@@ -83,6 +86,14 @@ def _summary(evaluation: Evaluation, noun: str) -> str:
     if matrix.negatives:
         parts.append(f"raises a false alarm on {count(matrix.fp)} of the {count(matrix.negatives)} others")
     return f"At threshold {threshold_text(evaluation.threshold)} it {', and '.join(parts)}." if matrix.positives else ""
+
+
+def _advice(assessment: Assessment) -> list[Section]:
+    if assessment.advice is None:
+        return []
+    from edgeghost.report.site_advice import advice_blocks  # It loads the site's code, which a table doesn't need.
+
+    return [Section("Advice", advice_blocks(assessment.advice))]
 
 
 def _exhibit(items: Items, index: int, caption: str) -> Exhibit:

@@ -117,14 +117,17 @@ def test_sites_are_pooled_and_nothing_counts_twice(cli, tmp_path, models):
     sites = [part for name in ("north", "south", "north", "copy") for part in ("--site", tmp_path / name)]
     outcome = cli("compare", *models, *sites, "--json")
     assert outcome.json["positives"] + outcome.json["negatives"] == 30
-    assert "counts once" in outcome.err
+    assert "count once" in outcome.err
 
 
-def test_captures_that_a_model_was_trained_on_are_left_out(cli, models, site_path):
+@pytest.mark.parametrize("run_again", [False, True])
+def test_captures_that_a_model_was_trained_on_are_left_out(cli, models, site_path, run_again):
     site, captures = log(site_path, 30)
+    if run_again:
+        log(site_path, 30, model=NamedModel("ba9876543210", "later"))
     graph = onnx.load(models[0])
     graph.metadata_props.add(key="edgeghost.trained_on", value=json.dumps({site: captures[:8], "other": captures}))
     onnx.save(graph, models[0])
     outcome = cli("compare", *models, "--json")
-    assert (outcome.json["left_out"]["trained_on"], outcome.json["positives"]) == (8, 11)
-    assert "8 captures that a model was trained on are left out" in outcome.err
+    assert (outcome.json["positives"], outcome.json["negatives"]) == (11, 11)
+    assert "captures that a model was trained on are left out" in outcome.err

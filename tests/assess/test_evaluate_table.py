@@ -155,4 +155,5 @@ def test_a_goal_gets_advice_that_meets_it(run):
     advice = run(ROWS, "--recall", 0.9).json["advice"]
     assert advice["certified"]
     assert run(ROWS, "--threshold", advice["threshold"]).json["metrics"]["recall"]["low"] >= 0.9
-    assert not run([*ROWS, *[("a", "unsure", 0.0)] * 30], "--recall", 0.9).json["advice"]["threshold"] > 0.5
+    doubted = run([*ROWS, *[("a", "unsure", 0.3)] * 30], "--recall", 0.9).json["advice"]
+    assert not doubted["certified"] or doubted["threshold"] <= 0.3
