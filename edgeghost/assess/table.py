@@ -100,14 +100,14 @@ def _glance(cells: Sequence[str]) -> list[str]:
 
 
 def _label_column(table: Table, positive: Sequence[str]) -> str:
-    holding = [
+    holding = (
         heading
         for heading, cells in zip(table.header, table.columns, strict=True)
         if not any(word.startswith("pred") for word in words(heading))
         and match(heading, positive) is None
         and any(match(cell, positive) for cell in _glance(list(dict.fromkeys(cells))))
-    ]
-    return _only(table, _headed(table, LABEL_HEADINGS) or holding, "label")
+    )
+    return _only(table, _headed(table, LABEL_HEADINGS) or list(holding), "label")
 
 
 def _score_column(table: Table, label_index: int) -> str:

@@ -6,7 +6,7 @@ from edgeghost.evaluation import Evaluation, Sweep
 from edgeghost.evaluation.distribution import score_range, steps
 from edgeghost.report.charts import evaluation_charts
 from edgeghost.report.document import Block, Exhibit, Figures, Gallery, Grid, Matrix, Section
-from edgeghost.report.sheets import RATES, threshold_rows
+from edgeghost.report.sheets import CELLS, RATES, threshold_rows
 from edgeghost.report.wording import count, metric_lines, percent, threshold_text
 
 
@@ -49,10 +49,10 @@ def _thresholds(sweep: Sweep | None) -> list[Block]:
     rows = [
         [
             f"{row['threshold']:.4g}",
-            *(count(row[cell] or 0) for cell in ("tp", "fn", "fp", "tn")),
             *("–" if (rate := row[name]) is None else percent(rate) for name in RATES[:3]),
+            *(count(row[cell] or 0) for cell in CELLS),
         ]
         for row in threshold_rows(sweep, steps(*score_range(sweep.thresholds), 10)[1:-1])
     ]
-    header = ["threshold", "caught", "missed", "false alarms", "left alone", "recall", "FPR", "precision"]
+    header = ["threshold", "recall", "FPR", "precision", "caught", "missed", "false alarms", "left alone"]
     return [Grid(header, rows)]

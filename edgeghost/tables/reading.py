@@ -4,9 +4,10 @@ import csv
 import io
 import warnings
 import zipfile
+from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from edgeghost.classes import listed, match
@@ -43,15 +44,16 @@ def read_table(
     _check_size(path, path.stat().st_size)
     data, wanted = path.read_bytes(), {words(heading) for heading in expect}
     if data.startswith(b"PK\x03\x04"):
-        rows = _workbook_rows(path, data, wanted, sheet)
+        rows = iter(_workbook_rows(path, data, wanted, sheet))
     else:
         rows = _text_rows(path, _decode(path, data, [*expect, *labels], encoding), wanted)
-    if not rows:
+    top = list(islice(rows, HEADER_WITHIN))
+    if not top:
         raise TableError(f"{path.name} is empty. It needs a header row, and the items under it.")
-    fit, start = _header(rows, wanted)
+    fit, start = _header(top, wanted)
     if fit == (0, 0):
         raise TableError(f"{path.name} has no header row. Add one that names the columns.")
-    return _table(path.name, rows[start][1], rows[start + 1 :])
+    return _table(path.name, top[start][1], chain(top[start + 1 :], rows))
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -60,8 +62,7 @@ def _check_size(path: Path, size: int) -> None:
 
 
 def _filled(rows: Iterable[Sequence[str]]) -> Iterator[Row]:
-    # Tuples of text drop out of the garbage collector's sight, which lists never do.
-    return ((number, tuple(row)) for number, row in enumerate(rows, 1) if "".join(row).strip())
+    return ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
 
 
 def _header(rows: Sequence[Row], wanted: set[tuple[str, ...]]) -> tuple[Fit, int]:
@@ -70,7 +71,10 @@ def _header(rows: Sequence[Row], wanted: set[tuple[str, ...]]) -> tuple[Fit, int
     def fit(cells: Sequence[str]) -> Fit:
         named = [cell for cell in cells if cell.strip()]
         expected = len(wanted & {words(cell) for cell in named})
-        return (expected, len(named)) if expected or not any(map(is_number, named)) else (0, 0)
+        # One heading proves little: a title may be `Scores`, and a label beside its score may be `target`.
+        if expected < 2 and any(map(is_number, named)):
+            return 0, 0
+        return (expected if len(named) > 1 else 0), len(named)
 
     fits = [fit(cells) for _, cells in rows[:HEADER_WITHIN]] or [(0, 0)]
     return max(fits), fits.index(max(fits))
@@ -80,7 +84,7 @@ def _decode(path: Path, data: bytes, names: Collection[str], encoding: str | Non
     from charset_normalizer import CharsetMatch, from_bytes
 
     def fit(reading: CharsetMatch) -> tuple[int, bool]:
-        text = str(reading).casefold()
+        text = str(reading)[:1_000_000].casefold()
         return sum(name.casefold() in text for name in names), "utf_8" in reading.could_be_from_charset
 
     readings = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1.0)
@@ -90,7 +94,7 @@ def _decode(path: Path, data: bytes, names: Collection[str], encoding: str | Non
     return text
 
 
-def _text_rows(path: Path, text: str, wanted: set[tuple[str, ...]]) -> list[Row]:
+def _text_rows(path: Path, text: str, wanted: set[tuple[str, ...]]) -> Iterator[Row]:
     def split(part: str, separator: str, *, strict: bool) -> Iterator[Row]:
         lines = io.StringIO(part.lstrip("\ufeff").rstrip("\x1a"), newline="")
         return _filled(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
@@ -101,13 +105,12 @@ def _text_rows(path: Path, text: str, wanted: set[tuple[str, ...]]) -> list[Row]
         # A separator that splits nothing makes every row, numbers and all, look like a header.
         return (best if top and len(top[start][1]) > 1 else (0, 0)), sum(len(row) for _, row in top)
 
-    rows: list[Row] = []
+    row: Row = (0, ())
     try:
-        rows.extend(split(text, max(SEPARATORS, key=fit), strict=True))
+        for row in split(text, max(SEPARATORS, key=fit), strict=True):
+            yield row
     except csv.Error:
-        where = f"{path.name}, row {rows[-1][0] + 1 if rows else 1}"
-        raise TableError(f'{where}: a quotation mark (") is out of place or never closed.') from None
-    return rows
+        raise TableError(f'{path.name}, row {row[0] + 1}: a quotation mark (") is misplaced or never closed.') from None
 
 
 def _workbook_rows(path: Path, data: bytes, wanted: set[tuple[str, ...]], sheet: str | None) -> list[Row]:
@@ -143,12 +146,16 @@ def _sheets(path: Path, data: bytes) -> dict[str, list[Row]]:
     return sheets
 
 
-def _table(name: str, header: Sequence[str], body: list[Row]) -> Table:
-    width = len(header)
-    body = [row for row in body if row[1] != header]  # Files that were joined repeat their header.
-    rows = [cells if len(cells) == width else _fitted(name, number, cells, width) for number, cells in body]
-    columns = tuple([cells[index] for cells in rows] for index in range(width))
-    return Table(name, tuple(cell.strip() for cell in header), columns, [number for number, _ in body])
+def _table(name: str, header: Sequence[str], body: Iterable[Row]) -> Table:
+    width, numbers = len(header), array("q")
+    # One flat list, since a million small ones would keep the garbage collector busy.
+    flat: list[str] = []
+    for number, cells in body:
+        if cells != header:  # Files that were joined repeat it.
+            flat += cells if len(cells) == width else _fitted(name, number, cells, width)
+            numbers.append(number)
+    columns = tuple(flat[index::width] for index in range(width))
+    return Table(name, tuple(cell.strip() for cell in header), columns, numbers)
 
 
 def _fitted(name: str, number: int, cells: Sequence[str], width: int) -> Sequence[str]:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.special import ndtr
@@ -116,3 +118,10 @@ def test_the_intervals_of_the_areas_cover_the_truth(positives, negatives, shift)
 def test_nonsense_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         evaluate_scores(**{"labels": ["cat"], "scores": [0.5], "classes": CLASSES, **options})
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).parents[2] / "docs/evaluate.md").read_text(encoding="utf-8")
+    names = {}
+    exec(manual.split("```python")[1].split("```")[0], names)
+    assert names["comparison"].verdict.startswith("Can't tell yet")

@@ -58,6 +58,11 @@ def test_code_pages(tmp_path, encoding, positive, negative, options):
     assert set(read(tmp_path, content, **options).text("label")) == {positive, negative}
 
 
+def test_neither_a_title_nor_an_item_is_taken_for_the_header(tmp_path):
+    table = read(tmp_path, "Score\nkind,p\nother,0.1\ntarget,0.9\n", expect=["score", "target"])
+    assert (table.header, table.text("kind")) == (("kind", "p"), ["other", "target"])
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     for title, rows in sheets.items():
@@ -77,7 +82,7 @@ def test_a_workbook_gives_the_sheet_that_fits(tmp_path):
 
 
 def test_two_likely_sheets_need_a_choice(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", May=[["label"], ["cat"]], June=[["label"], ["dog"]])
+    path = workbook(tmp_path / "a.xlsx", May=[["label", "p"], ["cat"]], June=[["label", "p"], ["dog"]])
     with pytest.raises(TableError, match=r"May, June\. Use --sheet"):
         read_table(path, expect=["label"])
     assert read_table(path, expect=["label"], sheet="june").text("label") == ["dog"]
