@@ -25,9 +25,9 @@ class Room:
         return cls(disk.free, min(int(settings.min_free_mb * MB), disk.total // 10))
 
     @property
-    def for_pictures(self) -> bool:
-        """Eviction starts at the floor. Pictures stop only if that fails to keep half of it."""
-        return self.free > self.floor / 2
+    def for_pictures(self) -> int:
+        """Bytes. Eviction starts at the floor, and pictures stop only if that fails to keep half of it."""
+        return self.free - self.floor // 2
 
     @property
     def for_scores(self) -> bool:
@@ -35,13 +35,13 @@ class Room:
         return self.free > min(self.floor / 4, 16 * MB)
 
 
-def make_room(site: Site, settings: Settings) -> None:
+def make_room(site: Site, settings: Settings, *, incoming: int = 0) -> None:
     """Evict unlabelled pictures, in the order that leaves the estimates unbiased, and then the oldest frame scores."""
     room, cap = Room.measure(site.path, settings), settings.max_site_mb * MB
     over_cap = usage(site).total - cap if cap else 0
-    under_floor = room.floor - room.free
+    under_floor = room.floor + incoming - room.free
     # Where something else has filled the disk, emptying the log would cost it all and cure nothing.
-    if under_floor > 0 and under_floor > evictable(site) / 2:
+    if under_floor > 0 and under_floor > evictable(site) + incoming:
         under_floor = 0
     if (needed := int(max(over_cap, under_floor))) <= 0:
         return
@@ -49,4 +49,4 @@ def make_room(site: Site, settings: Settings) -> None:
 
     # Going a little further spares doing it again for every new picture.
     needed -= evict_pictures(site, eviction_order(site), needed + usage(site).total // 50)
-    evict_scores(site, needed)
+    evict_scores(site, needed - incoming)

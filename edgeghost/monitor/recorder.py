@@ -3,9 +3,10 @@
 import threading
 import time
 from dataclasses import replace
+from itertools import accumulate
 
 from edgeghost.errors import SiteError
-from edgeghost.field.retention import Room
+from edgeghost.field.retention import Room, make_room
 from edgeghost.parallel import Worker
 from edgeghost.settings import Settings
 from edgeghost.site import Site
@@ -78,14 +79,20 @@ class Recorder:
 
     def _write(self, entries: list[CaptureEntry], events: list[Event]) -> None:
         room = Room.measure(self._site.path, self._settings)
+        if (incoming := sum(map(_picture_bytes, entries))) > room.for_pictures:
+            make_room(self._site, self._settings, incoming=incoming)
+            room = Room.measure(self._site.path, self._settings)
         if not room.for_scores:
             raise SiteError(f"The disk that holds {self._site.path} is full. Free some space, and logging resumes.")
-        pictures = sum(map(_picture_bytes, entries))
-        fits = replace(room, free=room.free - pictures).for_pictures
-        self._journal.write(entries if fits else map(_without_pictures, entries), events)
-        if fits:
+        totals = accumulate(map(_picture_bytes, entries))
+        self._journal.write(
+            e if total <= room.for_pictures else _without_pictures(e) for e, total in zip(entries, totals, strict=True)
+        )
+        if incoming > room.for_pictures:
+            self._report("Pictures aren't being saved: the disk is nearly full. Free some space.")
+        else:
             self._site.folder.keep_reserve()
-        self._report(None if fits else "Pictures aren't being saved: the disk is nearly full. Free some space.")
+            self._report(None)
 
     def _report(self, problem: str | None) -> None:
         if bool(problem) != bool(self.problem):
