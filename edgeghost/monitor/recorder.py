@@ -84,10 +84,9 @@ class Recorder:
             room = Room.measure(self._site.path, self._settings)
         if not room.for_scores:
             raise SiteError(f"The disk that holds {self._site.path} is full. Free some space, and logging resumes.")
-        totals = accumulate(map(_picture_bytes, entries))
-        self._journal.write(
-            e if total <= room.for_pictures else _without_pictures(e) for e, total in zip(entries, totals, strict=True)
-        )
+        totals = zip(entries, accumulate(map(_picture_bytes, entries)), strict=True)
+        fitted = [entry if total <= room.for_pictures else _without_pictures(entry) for entry, total in totals]
+        self._journal.write(fitted, events)
         if incoming > room.for_pictures:
             self._report("Pictures aren't being saved: the disk is nearly full. Free some space.")
         else:

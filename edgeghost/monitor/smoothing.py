@@ -3,7 +3,6 @@
 from collections import deque
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from edgeghost.monitor.scoring import Scored
@@ -36,8 +35,8 @@ class RunningMedian:
         if len(self._window) < 3:
             return []
         before, middle, after = self._window
-        low, high = cv2.min(before.thumbnail, after.thumbnail), cv2.max(before.thumbnail, after.thumbnail)
-        small = np.asarray(cv2.min(cv2.max(middle.thumbnail, low), high))
+        low, high = np.minimum(before.thumbnail, after.thumbnail), np.maximum(before.thumbnail, after.thumbnail)
+        small = np.minimum(np.maximum(middle.thumbnail, low), high)
         score = sorted([before.score, middle.score, after.score])[1]
         first = [] if self._last else [Moment(before, score, small)]
         self._last = Moment(middle, score, small)

@@ -83,8 +83,8 @@ class Captures:
         return rows[0]
 
     def _build(self, row: Any) -> Capture:
-        *head, alarm, closed, label, x, y, plain, peak = row
+        head, (alarm, closed, label, x, y, plain, peak) = row[:10], row[10:]
         where = None if x is None else (x, y)
         names: dict[PictureKind, str] = {"plain": plain, "peak": peak} if plain else {}
-        fields = (*head, bool(alarm), bool(closed), label, where, self._db.path.parent, names)
+        fields: tuple[Any, ...] = (*head, bool(alarm), bool(closed), label, where, self._db.path.parent, names)
         return Capture(*fields)

@@ -18,7 +18,7 @@ _ROW = np.dtype(
         ("duration", "f8"),
         ("score", "f8"),
         ("draw", "f8"),
-        ("pictured", "?"),
+        ("has_picture", "?"),
     ]
 )
 
@@ -78,12 +78,11 @@ class LogReader:
             label, horizon, labelled = (column[ids] for column in self._answers.T)
             return Log(
                 self._model.classes,
-                *(columns[name] for name in ("id", "run", "time", "duration", "score", "draw")),
+                **columns,
                 label=(label - 1).astype(np.int32),
                 horizon=horizon,
                 answered=np.maximum(labelled, skips[ids]),
                 skipped=skips[ids] > labelled,
-                has_picture=columns["pictured"],
             )
 
     def looks(self, first: int = 0, last: int = 1 << 62) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
