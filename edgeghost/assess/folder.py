@@ -81,5 +81,5 @@ def _positive(classifier: Classifier, folders: Sequence[str], negative: Sequence
         return strangers
     raise InputError(
         f"No folder is named after {classifier.name}'s positive class, {classes.target}: there are {listed(folders)}. "
-        "Rename the right one, or name all the others with --negative."
+        "Give the folder that holds the class folders, or name all the others with --negative."
     )

@@ -119,8 +119,15 @@ def _pair(sample: Sample, first: Standing, first_parts: Floats, second: Standing
         return Pair(first.name, second.name, difference, None, min(1.0, 2 * (1 - abs(gap)) ** sample.smaller))
     # Where a few heavy items decide the variance, it is itself uncertain: Student's t allows for that.
     freedom = np.inf if sample.weights is None else max(1.0, sample.smaller - 1)
-    z, reach = gap / variance**0.5, float(stdtrit(freedom, 1 - TAIL)) * variance**0.5
-    difference = Metric(gap, max(-1.0, gap - reach), min(1.0, gap + reach), variance=variance)
+    # A review that follows one model's scores seldom finds the positives that this model misses, and
+    # the variance can't show what wasn't found. So a lead of that model must also survive one more.
+    aucs = [model.roc_auc.value or 0 for model in (first, second)]
+    guarded = variance + sample.unseen**2 * max(auc * (1 - auc) for auc in aucs)
+    down, up = (
+        each**0.5 for each in ((guarded, variance) if first.steering > second.steering else (variance, guarded))
+    )
+    z, reach = gap / (down if gap > 0 else up), float(stdtrit(freedom, 1 - TAIL))
+    difference = Metric(gap, max(-1.0, gap - reach * down), min(1.0, gap + reach * up), variance=variance)
     return Pair(first.name, second.name, difference, z, 2 * float(stdtr(freedom, -abs(z))))
 
 

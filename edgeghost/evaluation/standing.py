@@ -27,11 +27,19 @@ class Sample:
         return int(np.count_nonzero(self.truth == positive))
 
     def effective(self, *, positive: bool) -> float:
-        """Kish's effective size of a class: the unweighted items that would tell as much."""
+        """Kish's effective size of a class, with one more of the heaviest items, which may have gone unseen."""
         if self.weights is None:
             return self.count(positive=positive)
-        weights = self.weights[self.truth == positive]
-        return float(weights.sum()) ** 2 / dot(weights, weights)
+        weights = np.append(self.weights[self.truth == positive], self.weights.max())
+        return min(self.count(positive=positive), float(weights.sum()) ** 2 / dot(weights, weights))
+
+    @property
+    def unseen(self) -> float:
+        """The share of all positives that one more would be, if found where the fewest items were labelled."""
+        if self.weights is None:
+            return 0.0
+        heaviest = float(self.weights.max())
+        return (heaviest - float(self.weights.min())) / (heaviest + float(self.weights[self.truth].sum()))
 
     @property
     def smaller(self) -> float:
@@ -68,6 +76,8 @@ class Standing:
     average_precision: Metric
     fpr_at_recall: tuple[Matched, ...] = ()
     recall_at_fpr: tuple[Matched, ...] = ()
+    steering: float = 0.0
+    """How far the items that got labelled lean toward this model's high scores, in rank."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -94,13 +104,18 @@ def stand(
     auc_parts = sample.spread((beats - auc) / sweep.positives, (beaten - auc) / sweep.negatives, places)
     precision_parts = sample.spread(*precision_influence(sweep, average), places)
     sizes = sample.effective(positive=True), sample.effective(positive=False)
+
+    def variance(value: float, parts: Floats) -> float:
+        return dot(parts, parts) + sample.unseen**2 * value * (1 - value)
+
     standing = Standing(
         name,
         sweep,
-        auc_metric(auc, dot(auc_parts, auc_parts), items=min(sizes)),
-        bounded(average, dot(precision_parts, precision_parts), items=min(sizes)),
+        auc_metric(auc, variance(auc, auc_parts), items=min(sizes)),
+        bounded(average, variance(average, precision_parts), items=min(sizes)),
         tuple(_matched(roc, level, *sizes, hold_recall=True) for level in recalls),
         tuple(_matched(roc, level, *sizes[::-1], hold_recall=False) for level in fprs),
+        float(beats[places].mean() - np.average(beats[places], weights=sample.weights)),
     )
     return standing, auc_parts
 

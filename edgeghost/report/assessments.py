@@ -139,7 +139,7 @@ def _matched(models: dict[str, tuple[Matched, ...]], held: str, read: str) -> li
 
 def _costs(items: Items) -> list[Block]:
     rows = [
-        [name, f"{model.milliseconds:.3g} ms", f"{model.size_bytes / 1e6:.3g} MB"]
+        [name, f"{model.milliseconds:,.1f} ms", f"{model.size_bytes / 1e6:,.2f} MB"]
         for name, model in items.models.items()
         if model.milliseconds is not None
     ]

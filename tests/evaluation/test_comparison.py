@@ -102,13 +102,14 @@ def test_weights_move_the_estimate_and_add_no_evidence():
     assert small.pairs[0].p == pytest.approx(large.pairs[0].p)
 
 
-def test_equal_models_seldom_get_a_winner_when_one_of_them_steered_the_review():
+@pytest.mark.parametrize(("share", "loud", "quiet"), [(0.1, 0.25, 0.04), (0.04, 0.6, 0.02)])
+def test_equal_models_seldom_get_a_winner_when_one_of_them_steered_the_review(share, loud, quiet):
     random, winners = np.random.default_rng(0), []
     for _ in range(300):
-        truth = random.random(4000) < 0.1
+        truth = random.random(4000) < share
         first, second = random.normal(size=(2, 4000)) + 2 * truth
-        chance = np.where(first > 1.5, 0.25, 0.04)
+        chance = np.where(first > 1.5, loud, quiet)
         seen = random.random(4000) < chance
         scores = {"first": first[seen], "second": second[seen]}
         winners.append(compare_scores(truth[seen], scores, weights=1 / chance[seen], recalls=[], fprs=[]).best)
-    assert np.mean([best is not None for best in winners]) <= 0.07
+    assert np.mean([best is not None for best in winners]) <= 0.05
