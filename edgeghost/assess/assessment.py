@@ -79,9 +79,9 @@ def evaluate(
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"A model's scores run from 0 to 1, so the threshold can't be {threshold:g}.")
         from edgeghost.assess.folder import folder_items
-        from edgeghost.assess.scoring import load_model
+        from edgeghost.model import Classifier
 
-        classifier = load_model(model, positive=positive)
+        classifier = Classifier.load(model, positive=positive)
         items = folder_items(path, {classifier.name: classifier}, negative=negative, progress=progress)
     elif model is not None:
         raise InputError(f"{path} already holds its scores. Leave out --model, or give a folder of photos.")

@@ -20,14 +20,6 @@ from edgeghost.sources.photos import open_photo
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 """Passes on the results, of which there will be so many, while it shows how far they have got."""
 
-SHIPPED = "default"
-
-
-def load_model(model: str | Path | None, *, positive: Sequence[str] = ()) -> Classifier:
-    """As `Classifier.load`, and the word `default` is the shipped model."""
-    shipped = model == SHIPPED and not Path(SHIPPED).exists()
-    return Classifier.load(None if shipped else model, positive=positive)
-
 
 def by_name(classifiers: Sequence[Classifier], typed: Sequence[str]) -> dict[str, Classifier]:
     """Models under their own names or, where two share one, as they were typed."""

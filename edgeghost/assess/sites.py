@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from edgeghost.assess.items import Items
-from edgeghost.assess.scoring import SHIPPED, Progress, by_name, load_model, score_pictures
+from edgeghost.assess.scoring import Progress, by_name, score_pictures
 from edgeghost.classes import UNSURE, Classes, fold, match
 from edgeghost.errors import InputError, ModelError
+from edgeghost.field.choice import choose_classifier
 from edgeghost.field.figures import Figures
 from edgeghost.field.survey import Sampled, Survey
 from edgeghost.model import Classifier
@@ -40,7 +41,7 @@ def site_items(
         sites = [stack.enter_context(Site(path)) for path in paths or [None]]
         surveys = _surveys(sites)
         classes = _classes([survey.model.classes for survey in surveys], positive)
-        classifiers = find_models(models, paths, positive=positive, usual=classes.positive)
+        classifiers = find_models(models, paths, positive=positive)
         samples, partial = _samples(surveys)
         pictured, left_out = _usable(samples, _trained_on(classifiers.values()), sites)
     logs = [part.log.label[part.among] for survey in surveys for part in survey.parts]
@@ -136,26 +137,20 @@ def _identity(site: Site, picture: Path) -> tuple[str, bytes]:
 
 
 def find_models(
-    typed: Sequence[str], sites: Sequence[Path | None], *, positive: Sequence[str] = (), usual: Sequence[str] = ()
+    typed: Sequence[str], sites: Sequence[Path | None], *, positive: Sequence[str] = ()
 ) -> dict[str, Classifier]:
-    """Load files, or a site's models by id, by name or as `current`. One with the `usual` classes looks for those."""
+    """Models as `run` would choose them, at the first site that keeps each. `current` is the one in use."""
 
     def load(name: str) -> Classifier:
-        model = name if name == SHIPPED or Path(name).exists() else _kept(name, sites) or name
-        if usual and not positive:
-            with suppress(InputError, ModelError):
-                return load_model(model, positive=usual)
-        return load_model(model, positive=positive)
+        home = next((path for path in sites if Site.exists(path) and _keeps(path, name)), sites[0] if sites else None)
+        return choose_classifier(home, None if name == IN_USE and Site.exists(home) else name, positive)
 
     return by_name([load(name) for name in typed], typed)
 
 
-def _kept(name: str, sites: Sequence[Path | None]) -> Path | None:
-    for path in filter(Site.exists, sites or [None]):
-        with Site(path) as site:
-            if model := site.models.get() if name == IN_USE else site.models.find(name):
-                return model.path
-    return None
+def _keeps(path: Path | None, name: str) -> bool:
+    with Site(path) as site:
+        return site.models.find(name) is not None
 
 
 def _classes(of_logs: Sequence[Classes], positive: Sequence[str]) -> Classes:

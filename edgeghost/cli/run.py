@@ -59,8 +59,8 @@ def run(
     """
     from edgeghost.alerts.choice import choose_receivers
     from edgeghost.cli.watching import summary, watching
+    from edgeghost.field.choice import choose_classifier
     from edgeghost.monitor.alarming import sending_alarms
-    from edgeghost.monitor.choice import choose_classifier
     from edgeghost.monitor.loop import Monitor
     from edgeghost.monitor.watchdog import feeding_watchdog
     from edgeghost.settings import Settings

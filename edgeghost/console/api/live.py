@@ -11,8 +11,8 @@ from edgeghost.console.api.captures import capture_json
 from edgeghost.console.context import Context
 from edgeghost.console.guard import MOST_PHOTO_BYTES, PHOTO_PATH
 from edgeghost.console.routing import Number, Text, get, post
+from edgeghost.field.choice import choose_classifier
 from edgeghost.field.retention import Room
-from edgeghost.monitor.choice import choose_classifier
 from edgeghost.monitor.controls import pause
 from edgeghost.monitor.device import EARLIEST_TIME, read_device
 from edgeghost.monitor.observer import around
