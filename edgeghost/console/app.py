@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from edgeghost.console.address import pairing_token
-from edgeghost.console.api import captures, live
+from edgeghost.console.api import captures, live, results, review, tune
 from edgeghost.console.context import Context
 from edgeghost.console.guard import Guard, refusal
 from edgeghost.console.routing import Endpoint
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from edgeghost.monitor.loop import Monitor
 
 STATIC = Path(__file__).with_name("static")
-ENDPOINTS = [each for module in (live, captures) for each in vars(module).values() if isinstance(each, Endpoint)]
+_MODULES = (live, captures, review, results, tune)
+ENDPOINTS = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Endpoint)]
 
 
 def build_app(site: Site, settings: Settings, monitor: "Monitor | None" = None) -> ASGIApp:

@@ -3,10 +3,14 @@
 import threading
 from typing import TYPE_CHECKING
 
+from edgeghost.console.hands import Hands
 from edgeghost.console.preview import Preview
+from edgeghost.field.survey import Survey
+from edgeghost.monitor.metrics import Metrics
 from edgeghost.monitor.observer import Observer
 from edgeghost.settings import Settings
 from edgeghost.site import Site
+from edgeghost.site.changes import Changes, changes
 
 if TYPE_CHECKING:
     from edgeghost.monitor.loop import Monitor
@@ -23,5 +27,17 @@ class Context:
         self.status = monitor.status if monitor else None
         self.observer = Observer(site, self.status)
         self.preview = Preview(self.status)
+        self.metrics = Metrics(site, self.status)
         self.uploading = threading.Lock()
         """A decoded photo is large, so they take turns."""
+        self.hands = Hands()
+        self._surveying = threading.Lock()
+        self._survey: tuple[Changes, Survey] | None = None
+
+    def survey(self) -> Survey:
+        """The site's captures and labels, read again only when they have changed."""
+        with self._surveying:
+            now = changes(self.site)
+            if self._survey is None or self._survey[0] != now:
+                self._survey = now, Survey.of(self.site)
+            return self._survey[1]

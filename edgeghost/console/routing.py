@@ -19,6 +19,7 @@ from edgeghost.errors import EdgeGhostError, InputError, SiteError
 Number = Annotated[int, Field(ge=0, lt=1 << 62)]
 """An id or a count that SQLite can hold."""
 Share = Annotated[float, Field(ge=0, le=1)]
+StrictShare = Annotated[Share, Field(strict=True)]
 Text = Annotated[str, Field(max_length=200)]
 
 Handler = Callable[..., object]

@@ -34,6 +34,7 @@ class Feed:
     rate: float | None = None
     dropped: int | None = None
     log_problem: str | None = None
+    alarm_problem: str | None = None
     drift: str | None = None
     preview: bool = False
     """Whether its frames can be had from this process."""
@@ -77,6 +78,7 @@ class Observer:
             rate=status.rate if scoring else 0.0,
             dropped=status.dropped,
             log_problem=status.log_problem,
+            alarm_problem=status.alarm_problem,
             drift=status.drift,
             preview=True,
             trace=_trace(list(status.trace)),

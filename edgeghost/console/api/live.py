@@ -15,6 +15,7 @@ from edgeghost.field.choice import choose_classifier
 from edgeghost.field.retention import Room
 from edgeghost.monitor.controls import pause
 from edgeghost.monitor.device import EARLIEST_TIME, read_device
+from edgeghost.monitor.metrics import CONTENT_TYPE
 from edgeghost.monitor.observer import around
 from edgeghost.monitor.upload import add_photo
 from edgeghost.site.changes import changes
@@ -50,6 +51,11 @@ def device(context: Context, /) -> dict[str, Any]:
         "most_photo_bytes": MOST_PHOTO_BYTES,
         "version": __version__,
     }
+
+
+@get("/metrics")
+def metrics(context: Context, /) -> Response:
+    return Response(context.metrics.render(), media_type=CONTENT_TYPE)
 
 
 @get("/api/model")
