@@ -63,7 +63,7 @@ def _check_owner(site: Path) -> None:
     if foreign and not os.environ.get("EDGEGHOST_ALARM_COMMAND"):
         raise InputError(
             f"The alarm_command of {site} runs only as the owner of that folder. "
-            "Run as that user, or give the command yourself in EDGEGHOST_ALARM_COMMAND."
+            "Run as that user (sudo -u), or give the command yourself in EDGEGHOST_ALARM_COMMAND."
         )
 
 

@@ -1,6 +1,7 @@
 """Whom a connection trusts, and how the device proves who it is."""
 
 import ssl
+from collections.abc import Callable
 from pathlib import Path
 
 from edgeghost.alerts.receiver import reason
@@ -11,7 +12,7 @@ from edgeghost.settings import Settings
 def tls_context(settings: Settings, site: Path) -> ssl.SSLContext:
     """Trust the system's authorities, and the one in the settings. Paths start at the site."""
     context = ssl.create_default_context()
-    loaders = {
+    loaders: dict[str, Callable[[Path], None]] = {
         "alarm_ca_file": context.load_verify_locations,
         "alarm_cert_file": lambda path: context.load_cert_chain(path, password=""),  # Never ask for one.
     }

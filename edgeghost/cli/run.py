@@ -72,7 +72,6 @@ def run(
     feed = {"source": source, "rotate": rotate, "crop": crop, "fps": fps, "skip_unchanged": skip_unchanged}
     web = {"console": console, "port": port, "lan": lan, "tls": tls, "tls_cert": tls_cert, "tls_key": tls_key}
     settings = Settings.load(locate(site), provider=provider, alarms_from_files=alarms_from_files, **feed, **web)
-    receivers = choose_receivers(settings, locate(site))
     with ExitStack() as stack:
         # A source may keep Python waiting inside a decoder, and there is nothing to flush yet.
         stack.enter_context(on_stop_signal(None))
@@ -82,6 +81,7 @@ def run(
             server = stack.enter_context(Console(site, settings))
         classifier = choose_classifier(site, model, positive or (), settings.provider)
         opened = open_source(settings.source, realtime=realtime)
+        receivers = choose_receivers(settings, locate(site), live=opened.live, tell=say)
         monitor = stack.enter_context(Monitor(opened, classifier, site, settings))
         stack.enter_context(on_stop_signal(monitor.stop))
         say(

@@ -3,11 +3,11 @@
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 
 from edgeghost.alerts.dispatch import Dispatch
-from edgeghost.alerts.receiver import Message, Receiver, Sender
+from edgeghost.alerts.receiver import Receiver, Sender
 from edgeghost.field.export import timestamp
 from edgeghost.monitor.loop import Monitor
 from edgeghost.monitor.status import Alarm, Status
@@ -23,20 +23,10 @@ PATIENCE = {True: 2.0, False: 20.0}
 def sending_alarms(
     monitor: Monitor, receivers: Sequence[Receiver], tell: Callable[[str], object] = lambda _: None
 ) -> Iterator[None]:
-    """Send the alarms that a run raises within the block. `tell` hears of those that weren't sent.
-
-    A door shouldn't open for last week's photos, so files send alarms only if the settings ask for that.
-    """
-    with ExitStack() as stack:
-        if receivers and (monitor.status.live or monitor.settings.alarms_from_files):
-            stack.enter_context(_dispatching(monitor, receivers, tell))
-        elif receivers:
-            tell("This source isn't live, so its alarms are sent nowhere. To send them, add --alarms-from-files.")
+    """Send the alarms that a run raises within the block. At its end, `tell` hears of those that weren't sent."""
+    if not receivers:
         yield
-
-
-@contextmanager
-def _dispatching(monitor: Monitor, receivers: Sequence[Receiver], tell: Callable[[str], object]) -> Iterator[None]:
+        return
     status, done = monitor.status, threading.Event()
     identity = {"site": monitor.site.id, "device": socket.gethostname()}
     sender = Sender(**identity, source=status.source, health=lambda: identity | _health(status))
@@ -77,7 +67,7 @@ def _report(dispatch: Dispatch, status: Status) -> None:
 
 
 def _undelivered(dispatch: Dispatch) -> Iterator[str]:
-    fate = f"They are lost. {dispatch.disk_problem}" if dispatch.disk_problem else "They wait for the next run."
+    fate = f"They may be lost. {dispatch.disk_problem}" if dispatch.disk_problem else "They wait for the next run."
     for name, courier in dispatch.couriers.items():
         why = f" ({courier.problem})" if courier.problem else ""
         if waiting := len(courier.waiting()):
@@ -86,11 +76,12 @@ def _undelivered(dispatch: Dispatch) -> Iterator[str]:
             yield f"Alarms given up for {name}, as too old, too many or rejected: {courier.lost:,}."
 
 
-def _health(status: Status) -> Message:
+def _health(status: Status) -> dict[str, object]:
     plain = "run", "state", "model", "target", "threshold", "frames", "dropped", "alarms", "labels", "drift"
     return {name: getattr(status, name) for name in plain} | {
         "alarming": status.alarming and status.state == "watching",
         "problem": status.problem or status.log_problem,
         "rate": round(status.rate, 1),
         "alarms_waiting": status.alarms_waiting,
+        "alarm_problem": status.alarm_problem,
     }

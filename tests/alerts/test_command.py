@@ -75,6 +75,7 @@ def test_the_end_of_a_run_lets_a_buzzer_switch_off(site, tmp_path):
 def test_another_users_site_does_not_choose_what_runs(site, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: site.path.stat().st_uid + 1)
     with pytest.raises(InputError, match="only as the owner"):
-        choose_receivers(Settings(alarm_command="true"), site.path)
+        choose_receivers(Settings(alarm_command="true"), site.path, live=True)
+    assert choose_receivers(Settings(alarm_command="true"), site.path, live=False) == []
     monkeypatch.setenv("EDGEGHOST_ALARM_COMMAND", "true")
-    assert len(choose_receivers(Settings.load(site.path), site.path)) == 1
+    assert len(choose_receivers(Settings.load(site.path), site.path, live=True)) == 1

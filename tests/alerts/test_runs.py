@@ -131,9 +131,9 @@ def test_secrets_are_in_no_message_log_or_export(cli, site_path, clip, redness):
         ({"alarm_command": " "}, "name a program"),
     ],
 )
-def test_a_bad_setting_is_refused_unechoed_before_the_source_is_opened(cli, site_path, settings, told):
+def test_a_bad_setting_is_refused_unechoed_before_the_site_is_touched(cli, site_path, settings, told):
     configure(site_path, **settings)
-    message = cli("run", site_path / "absent.mp4", fails=True).err
+    message = cli("run", write_photo(site_path.parent / "a.png", red(0.9)), "--alarms-from-files", fails=True).err
     assert told in message
     assert "hunter2" not in message
     assert [path.name for path in site_path.iterdir()] == ["settings.toml"]

@@ -26,7 +26,7 @@ HEALTH = {"state": "watching", "alarming": False, "problem": None, "threshold": 
 def dispatching(site, *, run=1, **settings):
     """A dispatch to the receivers that the settings name."""
     sender = Sender("site", "device", "camera 0", lambda: HEALTH)
-    dispatch = Dispatch(choose_receivers(Settings(**settings), site.path), sender, Outbox(site, run))
+    dispatch = Dispatch(choose_receivers(Settings(**settings), site.path, live=True), sender, Outbox(site, run))
     try:
         yield dispatch
     finally:
