@@ -30,14 +30,22 @@ inside() {
         shift 3
         mkdir -p "$root/media/bundle" "$root/media/check"
         mount -t proc proc "$root/proc"
+        mount --bind "$root/cpuinfo" "$root/proc/cpuinfo"
         mount --rbind /sys "$root/sys"
         mount --bind -o ro "$bundle" "$root/media/bundle"
         mount --bind -o ro "$here" "$root/media/check"
-        chroot "$root" env -i HOME=/root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin "$@"
+        export QEMU_CPU=cortex-a72
+        chroot "$root" env -i QEMU_CPU=$QEMU_CPU HOME=/root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin "$@"
     ' sh "$root" "$bundle" "$here" "$@"
 }
 
 [ -e "$root" ] || debootstrap --foreign --variant=minbase --arch=arm64 --include=python3,systemd bookworm "$root"
+# The processor is a Raspberry Pi 4's. onnxruntime crashes at import if /proc/cpuinfo describes the host's.
+for core in $(seq 0 $(($(nproc --all) - 1))); do
+    printf '%s\t: %s\n' processor "$core" Features "fp asimd evtstrm crc32 cpuid" "CPU implementer" 0x41 \
+        "CPU architecture" 8 "CPU variant" 0x0 "CPU part" 0xd08 "CPU revision" 3
+    echo
+done >"$root/cpuinfo"
 [ ! -e "$root/debootstrap" ] || inside container=lxc /debootstrap/debootstrap --second-stage
 [ $# -gt 0 ] || set -- sh /media/check/device.sh /media/bundle
 inside "$@"
