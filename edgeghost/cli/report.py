@@ -43,7 +43,7 @@ def open_sites(paths: Sequence[Path] | None) -> Iterator[list["Site"]]:
     from edgeghost.site import Site
 
     with ExitStack() as stack:
-        yield [stack.enter_context(Site(path)) for path in paths or [None]]
+        yield [stack.enter_context(Site(path)) for path in paths or ()] or [stack.enter_context(Site())]
 
 
 def report(

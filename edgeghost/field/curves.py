@@ -105,7 +105,7 @@ def _weighed(sample: Sample, cells: Cells, threshold: float) -> tuple[Floats, Bo
 
     cell = np.sort(np.append(sample.edges, threshold)).searchsorted(sample.scores, "right")
     weights = sample.weights * size[cell] / np.bincount(cell, sample.weights, len(size))[cell]
-    sure = kinds.any(axis=0)[sample.labels]
+    sure = kinds[0, sample.labels] | kinds[1, sample.labels]
 
     filled = np.flatnonzero(size)
     middle = sample.logged[(size.cumsum() - size / 2).astype(np.intp)[filled]]

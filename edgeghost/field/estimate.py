@@ -39,7 +39,7 @@ class Cells:
 
     def total(self, counted: Floats) -> Floats:
         """The estimated number of captures with the sides and labels that `counted` marks."""
-        return np.einsum("tk,tkc,tkc->t", self.size, self.shares, self._by_cell(counted))
+        return np.asarray(np.einsum("tk,tkc,tkc->t", self.size, self.shares, self._by_cell(counted)))
 
     def value(self, ratio: Ratio) -> Floats:
         """A ratio's estimate, or NaN where its denominator is empty."""
@@ -98,7 +98,10 @@ def variance(size: Floats, labels: Floats, mean: Floats, spread: Floats) -> Floa
     The first term is for labelling only a sample. The second is for the log being a sample itself, and makes the
     interval a statement about future captures of similar scenes.
     """
-    return np.asarray((size**2 * spread / np.maximum(labels, 1) + size * mean**2).sum(axis=-1))
+    square = spread + mean**2
+    # One label shows no spread, which is not to say that there is none.
+    per_label = np.where(labels < 1.5, square, spread / np.maximum(labels - 1, 1))
+    return np.asarray((size * np.maximum(size - labels, 0) * per_label + size * square).sum(axis=-1))
 
 
 def beta_bound(value: Floats, variance: Floats, *, upper: bool, tail: float = TAIL) -> Floats:

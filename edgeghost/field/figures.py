@@ -39,6 +39,10 @@ class Evidence:
     def is_complete(self) -> bool:
         return self.labels == self.captures
 
+    def has(self, label: str) -> bool:
+        """Whether a label is in the sample."""
+        return any(self.classes.labels.index(label) in sample.labels for sample in self.samples)
+
     @property
     def captures_per_hour(self) -> float:
         return sum(len(sample.logged) for sample in self.timed) / self.hours

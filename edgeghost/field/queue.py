@@ -17,6 +17,10 @@ from edgeghost.site.log import Log
 
 SKIP_FOR = 15
 """A skipped capture comes back after this many other answers."""
+EVERYWHERE = 0.15
+"""The share of the labels that is spread over the whole log, wherever the rest are aimed."""
+PRIOR_LABELS = 6
+"""In aiming, a band's score counts for as much as this many labels."""
 
 
 def review_order(
@@ -67,39 +71,45 @@ def _turns(sampling: Sampling, stratum: Ints, rank: Ints, threshold: float, goal
 
 
 def _rates(sampling: Sampling, period: Period, threshold: float, goal: Goal | None) -> Floats:
-    """How many labels each band of a period deserves, relative to the others."""
+    """How many labels each band of a period deserves. They add up to the period's length."""
     log = sampling.log
     scores = np.sort(log.score[period.start : period.stop])
     bounds = np.concatenate([[0], scores.searchsorted(period.edges), [len(scores)]])
     size = np.diff(bounds).astype(np.float64)
-    middle = scores[((bounds[:-1] + bounds[1:]) // 2).clip(max=len(scores) - 1)]
-    shares, found = _shares(sampling, period, middle)
+    shares = _shares(sampling, period, scores[((bounds[:-1] + bounds[1:]) // 2).clip(max=len(scores) - 1)])
 
     if goal is None or goal.kind == "cost":
-        alarm = np.nan_to_num(share(bounds[1:] - scores.searchsorted(threshold), size)).clip(0, 1)
         positive = shares[:, : len(log.classes.positive)].sum(axis=1)
         doubt = size * np.sqrt(positive * (1 - positive))
-        rates = 0.2 * _unit(size) + 0.5 * _unit(doubt * (1 - alarm)) + 0.3 * _unit(doubt * alarm)
+        alarm = np.nan_to_num(share(bounds[1:] - scores.searchsorted(threshold), size)).clip(0, 1)
+        # Alarms settle precision and FPR, and quiet captures recall. Few alarms are soon exhausted.
+        on_alarms = 0.52 * np.average(alarm, weights=size) ** 0.1
+        aimed = on_alarms * _unit(doubt * alarm) + (1 - on_alarms) * _unit(doubt * (1 - alarm))
     else:
-        side = np.ones(len(size)) if goal.kind == "recall" and found < 5 else _side(log, size, shares, goal)
-        rates = 0.3 * _unit(size) + 0.7 * _unit(size * side)
-    return np.asarray(len(scores) * _unit(rates) + 1e-9)
+        # A bound turns on what a band could hide, which its size alone decides. Recall also needs the catch.
+        aimed = size * np.where(_side(log, size, shares, goal), 1, 0.4 if goal.kind == "recall" else 0)
+    return np.asarray(len(scores) * (EVERYWHERE * _unit(size) + (1 - EVERYWHERE) * _unit(aimed)) + 1e-9)
 
 
-def _shares(sampling: Sampling, period: Period, middle: Floats) -> tuple[Floats, float]:
-    """A smooth guess at each band's share of each label, and how many positives have been sampled."""
+def _shares(sampling: Sampling, period: Period, middle: Floats) -> Floats:
+    """A guess at each band's share of each label, from its middle score and from its neighbours' labels.
+
+    Its own labels are left out. If finding a positive earned a band more labels, each find would be diluted and
+    each blank would stand, and recall would read one to four points too high.
+    """
     log, sampled = sampling.log, np.flatnonzero(sampling.weights)
     labels, positives = len(log.classes.labels), len(log.classes.positive)
     place = period.edges.searchsorted(log.score[sampled], "right") * labels + log.label[sampled]
     counts = np.bincount(place, minlength=len(middle) * labels).reshape(-1, labels)
-    padded = np.pad(counts, [(1, 1), (0, 0)])
-    prior = np.where(np.arange(labels) < positives, 0.5 / positives, 0.5 / (labels - positives))
-    pooled = padded[:-2] + counts + padded[2:] + prior
-    return pooled / pooled.sum(axis=1, keepdims=True), float(counts[:, :positives].sum())
+    apart = np.abs(np.subtract.outer(*[np.arange(len(middle))] * 2))
+    chance = middle.clip(0.02, 0.98)[:, None]
+    prior = np.where(np.arange(labels) < positives, chance / positives, (1 - chance) / (labels - positives))
+    pooled = ((apart == 1) + (apart == 2) / 2) @ counts + PRIOR_LABELS * prior
+    return np.asarray(pooled / pooled.sum(axis=1, keepdims=True))
 
 
-def _side(log: Log, size: Floats, shares: Floats, goal: Goal) -> Floats:
-    """1 for the band that probably holds the goal's threshold, and for those where its errors lie."""
+def _side(log: Log, size: Floats, shares: Floats, goal: Goal) -> Bools:
+    """The band that probably holds the goal's threshold, and those where its errors lie."""
     ratio = Outcomes.of(log.classes, among=goal.among).ratios()[goal.ratio]
     counts = size[:, None] * shares
     above = counts[::-1].cumsum(axis=0)[::-1]
@@ -112,8 +122,8 @@ def _side(log: Log, size: Floats, shares: Floats, goal: Goal) -> Floats:
     meets = value <= goal.value if goal.is_ceiling else value >= goal.value
     band = np.arange(len(size))
     if goal.kind == "recall":
-        return (band <= band[meets].max(initial=0)).astype(np.float64)
-    return (band >= band[meets].min(initial=len(size)) - 1).astype(np.float64)
+        return np.asarray(band <= band[meets].max(initial=0))
+    return np.asarray(band >= band[meets].min(initial=len(size)) - 1)
 
 
 def _unit(values: Floats) -> Floats:

@@ -88,7 +88,7 @@ class Report:
         return Evaluation(
             threshold=self.threshold,
             classes=evidence.classes,
-            confusion=self._counted(),
+            confusion=self.counted,
             metrics=metrics,
             fpr_among={name: figures.fpr_among(name) for name in evidence.classes.negative},
             estimated=figures.matrix,
@@ -116,14 +116,8 @@ class Report:
 
     @cached_property
     def covered(self) -> Span:
-        """The captures that had been logged when the sample's last label was given."""
-        return Span.of(
-            [
-                (part, part.among & (part.log.id <= part.log.horizon[sampled].max(initial=0)))
-                for part in self.survey.parts
-                for sampled in [part.among & (part.sampling.weights > 0)]
-            ]
-        )
+        """The period that the labels cover."""
+        return Span.of([(part, part.covered) for part in self.survey.parts])
 
     @property
     def alarms(self) -> int:
@@ -201,7 +195,9 @@ class Report:
             "trend": [stretch.to_json() for stretch in self.trend],
         }
 
-    def _counted(self) -> Confusion:
+    @cached_property
+    def counted(self) -> Confusion:
+        """The matrix of the labelled captures, whoever chose them."""
         classes = self.survey.evidence.classes
         truth, scores = [], []
         for part in self.survey.parts:

@@ -83,11 +83,15 @@ class Sampling:
     def size(self) -> int:
         return int(np.count_nonzero(self.weights))
 
+    def weights_among(self, among: Bools) -> Floats:
+        """The weights of the marked captures, and 0 for the rest. If all are labelled, each stands for itself."""
+        return self.weights * among if (among & (self.log.label < 0)).any() else among.astype(np.float64)
+
     def sample(self, among: Bools | None = None) -> Sample:
         """The sample of the whole log, or of the captures marked by `among`."""
         log = self.log
         among = np.ones(len(log), np.bool_) if among is None else among
-        chosen = np.flatnonzero(among & (self.weights > 0))
+        chosen = np.flatnonzero(self.weights_among(among))
         labels, scores = log.label[chosen].astype(np.intp), log.score[chosen]
         if len(chosen) == np.count_nonzero(among):
             return Sample.complete(labels, scores, log.classes)

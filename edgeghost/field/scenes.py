@@ -15,23 +15,25 @@ from edgeghost.evaluation.arrays import Floats
 
 Cause = Literal["covered", "dark", "blurred", "scene", "scores"]
 
-WINDOW = 40
+WINDOW = 60
 STEP = 10
 """Earlier windows start this many captures apart."""
-PERSISTENCE = 3
+PERSISTENCE = 2
 """This many windows in a row must be unfamiliar."""
+SPREADS = 0.6
+"""How many standard deviations a window's mean must move."""
 CHUNK = 2000
 
 NOTICEABLE = {
     "score": 0.25,
-    "brightness": 0.3,
-    "contrast": 0.3,
-    "sharpness": 0.15,
-    "red": 0.04,
-    "blue": 0.04,
-    "saturation": 0.1,
-    "slope_x": 0.3,
-    "slope_y": 0.3,
+    "brightness": 0.2,
+    "contrast": 0.2,
+    "sharpness": 0.09,
+    "red": 0.025,
+    "blue": 0.025,
+    "saturation": 0.06,
+    "slope_x": 0.2,
+    "slope_y": 0.2,
 }
 """The least change in a mean that counts, however still the picture is. After the score come `picture.LOOK`."""
 _COLUMN = {name: column for column, name in enumerate(NOTICEABLE)}
@@ -73,7 +75,7 @@ class Scenes:
         return Departure(self._start(read, known, covered, recent), _cause(now[-1], nearest))
 
     def _start(self, read: Callable[[int, int], Floats], known: Floats, covered: int, recent: int) -> int:
-        """Halve the gap until the last familiar window is found. A capture's own rank in it isn't sought."""
+        """Find the first strange window by halving. The change is taken to lie in its middle."""
         familiar, strange = covered - WINDOW, recent
         while strange - familiar > STEP:
             middle = (familiar + strange) // 2
@@ -108,8 +110,8 @@ def _windows(rows: Floats, step: int) -> Floats:
 
 
 def _distances(now: Floats, earlier: Floats) -> Floats:
-    """How far each window is from each earlier one, by column, in spreads. What is missing differs by nothing."""
-    scale = np.maximum(np.minimum(now[:, None, 1], earlier[:, 1]), list(NOTICEABLE.values()))
+    """How far each window is from each earlier one, by column: 1 is noticeable. What is missing differs by nothing."""
+    scale = np.maximum(SPREADS * np.minimum(now[:, None, 1], earlier[:, 1]), list(NOTICEABLE.values()))
     return np.nan_to_num(np.abs(now[:, None, 0] - earlier[:, 0]) / scale)
 
 

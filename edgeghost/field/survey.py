@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from edgeghost.errors import InputError
-from edgeghost.evaluation.arrays import Bools
+from edgeghost.evaluation.arrays import Bools, Floats
 from edgeghost.field.drift import Drift, drift
 from edgeghost.field.figures import Evidence
 from edgeghost.field.sample import Sampling
@@ -16,6 +16,7 @@ from edgeghost.site.log import Log
 from edgeghost.site.thresholds import DEFAULT_THRESHOLD
 
 RECENT_THRESHOLDS = 4
+TRAINED_NOTE = "{:,} captures that a model was trained on are left out: it would look better on them than it is."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +55,8 @@ class Part:
     drift: Drift
     sampling: Sampling
     among: Bools
+    learnt: int = 0
+    """How many captures are left out because the model was trained on them."""
 
     @classmethod
     def of(cls, site: Site, model_id: str | None = None, only: Filter = EVERYTHING) -> "Part":
@@ -62,11 +65,21 @@ class Part:
         history = [DEFAULT_THRESHOLD, *(change.value for change in site.thresholds.history(model.id))]
         found = drift(site, model.id, log=log)
         sampling = Sampling.of(log, breaks=found.breaks, cuts=[history[0], *history[-RECENT_THRESHOLDS:]])
-        return cls(site, model, history[-1], found, sampling, only.marks(site, log))
+        among, learnt = only.marks(site, log), np.isin(log.id, site.models.learnt(model.id))
+        return cls(site, model, history[-1], found, sampling, among & ~learnt, int((among & learnt).sum()))
 
     @property
     def log(self) -> Log:
         return self.sampling.log
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.sampling.weights_among(self.among)
+
+    @cached_property
+    def covered(self) -> Bools:
+        """The captures that had been logged when the sample's last label was given."""
+        return self.among & (self.log.id <= int(self.log.horizon[self.weights > 0].max(initial=0)))
 
     def narrowed(self, among: Bools) -> "Part":
         return replace(self, among=self.among & among)
@@ -118,7 +131,8 @@ class Survey:
         for site in [sites] if isinstance(sites, Site) else sites:
             part = Part.of(site, model_id, only)
             groups.setdefault(part.model.id, []).append(part)
-        return [cls(*_without_repeats(parts)) for parts in groups.values()]
+        pruned = map(_without_repeats, groups.values())
+        return [cls(parts, (*notes, *_left_out(parts))) for parts, notes in pruned]
 
     @property
     def model(self) -> StoredModel:
@@ -146,11 +160,16 @@ class Survey:
         found = []
         for part in self.parts:
             log, sample = part.log, part.evidence.samples[0]
-            chosen = np.flatnonzero(part.among & (part.sampling.weights > 0))
-            weights = sample.calibrated(log.score[chosen], part.sampling.weights[chosen])
+            chosen = np.flatnonzero(part.weights)
+            weights = sample.calibrated(log.score[chosen], part.weights[chosen])
             columns = (log.id[chosen], np.array(log.classes.labels)[log.label[chosen]], log.score[chosen], weights)
             found += [Sampled(part.site, *row) for row in zip(*(each.tolist() for each in columns), strict=True)]
         return found
+
+
+def _left_out(parts: Sequence[Part]) -> list[str]:
+    learnt = sum(part.learnt for part in parts)
+    return [TRAINED_NOTE.format(learnt)] if learnt else []
 
 
 def _without_repeats(parts: list[Part]) -> tuple[tuple[Part, ...], tuple[str, ...]]:

@@ -100,10 +100,3 @@ def standing(site: Site, model_id: str | None = None) -> Standing:
         return Standing(change.value, goal=goal)
     lapsed = departure(site, model_id, site.log(model_id), through=evidence.get("through") or 0) is not None
     return Standing(change.value, not lapsed, goal, lapsed)
-
-
-def flips(site: Site, threshold: float, model_id: str | None = None) -> list[int]:
-    """The ids of the captures, newest first, whose alarm would come or go if the threshold moved there."""
-    model_id = site.models.get(model_id).id
-    log, current = site.log(model_id), site.thresholds.current(model_id)
-    return [int(capture) for capture in log.id[(log.score >= threshold) != (log.score >= current)][::-1]]

@@ -21,6 +21,8 @@ def explain(advice: "Advice") -> Iterator[str]:
         yield f"Threshold {threshold} gives {goal}. That is an estimate, with no guarantee."
     elif advice.status == "certified":
         yield f"Threshold {threshold} is certified: {goal} with 95% confidence, from {advice.labels:,} labels."
+        if advice.unlabelled and advice.guess not in (None, threshold):
+            yield f"More labels would move it toward the best guess, {advice.guess}."
     elif threshold is None:
         yield f"No threshold meets {goal} on the {advice.labels:,} labels so far, but they are too few to rule one out."
     else:

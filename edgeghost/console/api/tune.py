@@ -50,7 +50,7 @@ def preview(context: Context, /, *, threshold: Share) -> dict[str, Any]:
     evaluation = Evaluation(
         threshold=threshold,
         classes=classes,
-        confusion=report._counted(),
+        confusion=report.counted,
         estimated=figures.matrix,
         metrics=figures.shares(HEADLINES),
         fpr_among={name: figures.fpr_among(name) for name in classes.negative if report.labels[name]},
