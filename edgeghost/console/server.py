@@ -106,8 +106,10 @@ def _listen(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use, perhaps by another console. Choose one with --port.") from None
         raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}.") from None
-    # Connections inherit this. Without it each small answer waits 40 ms for the acknowledgement of its headers.
+    # Connections inherit these. A small answer would wait 40 ms for its headers to be acknowledged, and a phone
+    # that walked out of range before asking anything would keep its connection for ever.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     return listener
 
 

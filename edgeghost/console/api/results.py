@@ -8,7 +8,6 @@ from edgeghost.console.context import Context
 from edgeghost.console.routing import Share, get
 from edgeghost.evaluation import Evaluation, Sweep
 from edgeghost.evaluation.arrays import Floats
-from edgeghost.evaluation.result import negative_name
 from edgeghost.field.reporting import Report
 from edgeghost.report.charts import thinned
 from edgeghost.report.wording import metric_lines
@@ -31,8 +30,7 @@ def shown(evaluation: Evaluation) -> dict[str, Any]:
         for line in metric_lines(evaluation, noun="captures")
         if few or not line.part or line.metric.value is not None
     ]
-    names = {"positive": evaluation.classes.target, "negative": negative_name(evaluation.classes)}
-    return {"names": names, "lines": lines, "curves": _curves(evaluation.sweep)}
+    return {"lines": lines, "curves": _curves(evaluation.sweep)}
 
 
 def _curves(sweep: Sweep | None) -> dict[str, Any] | None:

@@ -25,7 +25,9 @@ const SCREENS = {
 };
 
 const main = h("main", { tabindex: -1 });
-const links = Object.entries(SCREENS).map(([name, [title]]) => h("a", { href: `#${name}` }, icon(name), h("span", title)));
+const links = Object.entries(SCREENS).map(([name, [title]]) =>
+  h("a", { href: `#${name}` }, icon(name), h("span", title)),
+);
 let leaving = new AbortController();
 let model;
 
@@ -42,7 +44,6 @@ function show() {
   model = site.model?.id;
   site.wantsLive = name === "live";
   document.title = `${title} · EdgeGhost`;
-  document.body.dataset.screen = name;
   for (const link of links) link.setAttribute("aria-current", link.hash === `#${name}` ? "page" : "false");
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   const content = model || name === "live" ? screen(leaving.signal, query) : nothingScored();
@@ -50,7 +51,7 @@ function show() {
 }
 
 function nothingScored() {
-  const advice = t("Start a feed with `edgeghost run`, or send a photo from the Live screen.");
+  const advice = t("Start a feed with `edgeghost run`, or add a photo from the Live screen.");
   return empty("live", t("Nothing has been scored yet"), advice, h("a.button", { href: "#live" }, t("Go to Live")));
 }
 
@@ -70,7 +71,12 @@ fill(
   h(".brand", h("img", { src: "logo.svg", alt: "" }), h("span", "EdgeGhost")),
   h("header", banner(), notices()),
   h("nav", { "aria-label": t("Screens") }, links),
-  h("button.preferences", { onclick: openSettings, "aria-label": t("Settings") }, icon("settings"), h("span", t("Settings"))),
+  h(
+    "button.preferences",
+    { onclick: openSettings, "aria-label": t("Settings") },
+    icon("settings"),
+    h("span", t("Settings")),
+  ),
   main,
   toasts,
 );

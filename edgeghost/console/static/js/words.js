@@ -42,7 +42,8 @@ export const number = (value, places = 0) => value.toLocaleString(language, { ma
 /** Rounded down, so that a score never seems to reach a threshold that it is under. */
 export const score = (value) => (Math.floor(value * 1000 + 1e-9) / 1000).toFixed(3);
 
-export const percent = (share) => `${number(100 * share, 2)}%`;
+/** It reads 0% or 100% only if it is. */
+export const percent = (share) => `${number(100 * share, Math.min(share, 1 - share) < 0.001 ? 4 : 1)}%`;
 
 export function bytes(count) {
   return count >= 1e9 ? `${number(count / 1e9, count < 1e10 ? 1 : 0)} GB` : `${number(count / 1e6)} MB`;

@@ -15,7 +15,7 @@ export const target = () => site.model.positive.map(named).join(t(" or "));
 export function describe(state) {
   const { feed } = site.status;
   return {
-    alarm: () => ["alarm", "alarm", t("ALARM: {target}", { target: target() }), ""],
+    alarm: () => ["alarm", "alarm", t("ALARM: {target}", { target: target() }), t("in the feed, now")],
     watching: () => ["calm", "eye", t("Watching"), t("for {target}", { target: target() })],
     reading: () => ["calm", "eye", t("Scoring a file"), t("for {target}", { target: target() })],
     paused: () => ["trouble", "pause", t("Paused"), t("Nothing is being scored.")],

@@ -26,28 +26,38 @@ export function scoreBadge(value, fires) {
 }
 
 /** Tiles that open their captures. Unchanged ones are kept, so that a tap in progress isn't lost. */
-export function tileRow(element, saved) {
+export function tileRow(element) {
   let tiles = new Map();
   return (captures, fires = (capture) => capture.alarm) => {
     const made = captures.map((capture) => {
       const key = JSON.stringify([capture, fires(capture)]);
-      return [key, tiles.get(key) ?? tile(capture, () => openCapture(capture, saved), fires(capture))];
+      return [
+        key,
+        tiles.get(key) ?? tile(capture, () => openCapture(capture, { fires: fires(capture) }), fires(capture)),
+      ];
     });
     tiles = new Map(made);
     const wanted = [...tiles.values()];
     for (const child of [...element.children]) if (!wanted.includes(child)) child.remove();
-    wanted.forEach((each, index) => element.children[index] === each || element.insertBefore(each, element.children[index] ?? null));
+    wanted.forEach(
+      (each, index) => element.children[index] === each || element.insertBefore(each, element.children[index] ?? null),
+    );
   };
 }
 
-export function openCapture(capture, saved) {
+export function openCapture(capture, { saved, fires = capture.alarm } = {}) {
   const content = (close, signal) => {
     const give = (label) => {
       close();
       labelCaptures([capture], label, saved);
     };
     const remove = capture.label && h("button.plain", { onclick: () => give(null) }, t("Remove label"));
-    const facts = h("p", scoreBadge(capture.score, capture.alarm), h("time", when(capture.time)), h("span.source", capture.source));
+    const facts = h(
+      "p",
+      scoreBadge(capture.score, fires),
+      h("time", when(capture.time)),
+      h("span.source", capture.source),
+    );
     return [
       viewer(capture).element,
       h(".facts", facts, remove),
@@ -60,7 +70,10 @@ export function openCapture(capture, saved) {
 /** Asks which of some captures is meant, and what it showed. `finding` resolves to them, likeliest first. */
 export function askAbout(title, finding, labels, nothing) {
   const content = (close, signal) => {
-    const [stage, row] = [h(".slot", h(".viewer")), h(".facts.strip", { role: "group", "aria-label": t("Which capture?") })];
+    const [stage, row] = [
+      h(".slot", h(".viewer")),
+      h(".facts.strip", { role: "group", "aria-label": t("Which capture?") }),
+    ];
     let chosen;
     const give = (label) => {
       if (!chosen) return;
@@ -71,12 +84,16 @@ export function askAbout(title, finding, labels, nothing) {
     const choose = (capture) => {
       chosen = capture;
       fill(stage, viewer(capture).element);
-      for (const each of row.children) each.setAttribute("aria-pressed", each.dataset.capture === String(capture.capture));
+      for (const each of row.children)
+        each.setAttribute("aria-pressed", each.dataset.capture === String(capture.capture));
     };
     pad.inert = true;
     finding.then((captures) => {
       if (!captures.length) return fill(stage.parentNode, nothing);
-      fill(row, captures.map((capture) => tile(capture, () => choose(capture))));
+      fill(
+        row,
+        captures.map((capture) => tile(capture, () => choose(capture))),
+      );
       choose(captures[0]);
       pad.inert = false;
     });

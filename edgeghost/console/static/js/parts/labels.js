@@ -21,7 +21,9 @@ export function labelPad(signal, give, { labels = site.model.labels, current = n
   const pad = h(".pad", { role: "group", "aria-label": t("Label") });
   let shown, keys;
   const draw = () => {
-    const favoured = new Set([labels[0], ...labels.slice(-2), current, ...lately].filter((each) => labels.includes(each)));
+    const favoured = new Set(
+      [labels[0], ...labels.slice(-2), current, ...lately].filter((each) => labels.includes(each)),
+    );
     const kept = [...favoured].slice(0, MOST_BUTTONS - 1);
     shown = labels.length <= MOST_BUTTONS ? labels : labels.filter((each) => kept.includes(each));
     keys = keysFor(shown);
@@ -31,7 +33,11 @@ export function labelPad(signal, give, { labels = site.model.labels, current = n
   const button = (label, index) =>
     h(
       `button.${kindOf(label)}`,
-      { onclick: () => give(label), "aria-keyshortcuts": keys[index], "aria-pressed": current && String(label === current) },
+      {
+        onclick: () => give(label),
+        "aria-keyshortcuts": keys[index],
+        "aria-pressed": current && String(label === current),
+      },
       h("span", named(label)),
       h("kbd", { "aria-hidden": "true" }, keys[index]),
     );
@@ -74,7 +80,12 @@ function keysFor(labels) {
 function search(labels, give) {
   sheet(t("Choose a label"), (close) => {
     const found = h(".choices");
-    const box = h("input", { type: "search", "aria-label": t("Search"), placeholder: t("Search"), oninput: () => list() });
+    const box = h("input", {
+      type: "search",
+      "aria-label": t("Search"),
+      placeholder: t("Search"),
+      oninput: () => list(),
+    });
     const choose = (label) => {
       close();
       give(label);
@@ -82,7 +93,10 @@ function search(labels, give) {
     const list = () => {
       const typed = box.value.trim().toLowerCase();
       const fitting = labels.filter((label) => `${label} ${named(label)}`.toLowerCase().includes(typed));
-      fill(found, fitting.slice(0, MOST_FOUND).map((label) => h("button", { onclick: () => choose(label) }, named(label))));
+      fill(
+        found,
+        fitting.slice(0, MOST_FOUND).map((label) => h("button", { onclick: () => choose(label) }, named(label))),
+      );
     };
     list();
     queueMicrotask(() => box.focus());

@@ -44,7 +44,12 @@ export function advisories(signal) {
     ].filter(Boolean);
     refill([texts, drift, wrongClock], () => [
       drift && note("warning", told(drift), h("a.button", { href: "#review" }, t("Review"))),
-      wrongClock && note("wait", t("The device's clock disagrees with this one."), h("button", { onclick: setClock }, t("Use this time"))),
+      wrongClock &&
+        note(
+          "wait",
+          t("The device's clock disagrees with this one."),
+          h("button", { onclick: setClock }, t("Use this time")),
+        ),
       texts.map((text) => note("warning", text)),
     ]);
   });

@@ -58,5 +58,9 @@ export function field(name, control) {
 
 /** `options` are pairs of a value and its name. */
 export function select(attributes, options, chosen) {
-  return h("select", attributes, options.map(([value, name]) => h("option", { value, selected: value === chosen }, name)));
+  return h(
+    "select",
+    attributes,
+    options.map(([value, name]) => h("option", { value, selected: value === chosen }, name)),
+  );
 }

@@ -31,8 +31,16 @@ export function viewer(capture) {
     return { element, ready: Promise.resolve(false), zoom() {}, swap() {} };
   }
 
-  const large = h(".large", { onclick: (event) => dragged || zoom(event), onpointermove: drag, onpointerdown: () => (dragged = false) });
-  const zoomButton = h("button.zoom", { onclick: () => zoom(), "aria-label": t("Zoom"), "aria-pressed": "false" }, icon("zoom"));
+  const large = h(".large", {
+    onclick: (event) => dragged || zoom(event),
+    onpointermove: drag,
+    onpointerdown: () => (dragged = false),
+  });
+  const zoomButton = h(
+    "button.zoom",
+    { onclick: () => zoom(), "aria-label": t("Zoom"), "aria-pressed": "false" },
+    icon("zoom"),
+  );
   const small = frames.length > 1 && h("button.small", { onclick: swap, "aria-label": t("Show the other frame") });
   let dragged = false;
 
@@ -65,5 +73,13 @@ export function viewer(capture) {
   place();
   fill(element, large, small, zoomButton).classList.toggle("pair", Boolean(small));
   const loaded = Promise.all(frames.map((frame) => frame.firstChild.decode()));
-  return { element, ready: loaded.then(() => true, () => false), zoom, swap };
+  return {
+    element,
+    ready: loaded.then(
+      () => true,
+      () => false,
+    ),
+    zoom,
+    swap,
+  };
 }

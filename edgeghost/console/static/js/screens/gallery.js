@@ -46,12 +46,13 @@ export function gallery(signal, query) {
   }
 
   function tileOf(capture) {
+    const fires = capture.score >= (query.get("threshold") ?? site.status.threshold);
     const tapped = () => {
-      if (!choosing) return openCapture(capture, update);
+      if (!choosing) return openCapture(capture, { saved: update, fires });
       if (!chosen.delete(capture.capture)) chosen.add(capture.capture);
       mark();
     };
-    return tile(capture, tapped, capture.score >= (query.get("threshold") ?? site.status.threshold));
+    return tile(capture, tapped, fires);
   }
 
   function update(saved) {
@@ -86,17 +87,27 @@ export function gallery(signal, query) {
   }
 
   function labelChosen(label) {
-    labelCaptures([...chosen].map((id) => captures.get(id)), label, update);
+    labelCaptures(
+      [...chosen].map((id) => captures.get(id)),
+      label,
+      update,
+    );
     setChoosing(false);
   }
 
   function nothing() {
-    if (![...query.keys()].length) return empty("gallery", t("No captures yet"), t("Captures appear here as they are logged."));
+    if (![...query.keys()].length)
+      return empty("gallery", t("No captures yet"), t("Captures appear here as they are logged."));
     const clear = () => {
       history.replaceState(null, "", "#gallery");
       dispatchEvent(new Event("hashchange"));
     };
-    return empty("gallery", t("No capture fits these filters"), "", h("button", { onclick: clear }, t("Clear the filters")));
+    return empty(
+      "gallery",
+      t("No capture fits these filters"),
+      "",
+      h("button", { onclick: clear }, t("Clear the filters")),
+    );
   }
 
   mark();
@@ -108,7 +119,17 @@ export function gallery(signal, query) {
 function filters(query, changed) {
   const menu = (title, name, options) => field(title, select({ name }, [["", t("All")], ...options], query.get(name)));
   const bound = (name, title, placeholder) =>
-    h("input", { name, type: "number", min: 0, max: 1, step: "any", inputmode: "decimal", placeholder, value: query.get(name), "aria-label": title });
+    h("input", {
+      name,
+      type: "number",
+      min: 0,
+      max: 1,
+      step: "any",
+      inputmode: "decimal",
+      placeholder,
+      value: query.get(name),
+      "aria-label": title,
+    });
   const onchange = ({ target: { name, value } }) => {
     if (value) query.set(name, value);
     else query.delete(name);
@@ -121,8 +142,22 @@ function filters(query, changed) {
     "form.filters",
     { onchange, onsubmit: (event) => event.preventDefault() },
     menu(t("Label"), "label", [["none", t("Unlabelled")], ["any", t("Labelled")], ...labels]),
-    menu(t("Outcome"), "outcome", [["alarm", t("Alarm")], ["quiet", t("No alarm")], ...Object.entries(OUTCOMES), ...flips]),
-    h(".field", h("span", t("Score")), h(".between", bound("min_score", t("Lowest score"), "0"), "–", bound("max_score", t("Highest score"), "1"))),
-    menu(t("Time"), "age", [["600", t("Last 10 minutes")], ["3600", t("Last hour")], ["86400", t("Last 24 hours")], ["604800", t("Last 7 days")]]),
+    menu(t("Outcome"), "outcome", [
+      ["alarm", t("Alarm")],
+      ["quiet", t("No alarm")],
+      ...Object.entries(OUTCOMES),
+      ...flips,
+    ]),
+    h(
+      ".field",
+      h("span", t("Score")),
+      h(".between", bound("min_score", t("Lowest score"), "0"), "–", bound("max_score", t("Highest score"), "1")),
+    ),
+    menu(t("Time"), "age", [
+      ["600", t("Last 10 minutes")],
+      ["3600", t("Last hour")],
+      ["86400", t("Last 24 hours")],
+      ["604800", t("Last 7 days")],
+    ]),
   );
 }

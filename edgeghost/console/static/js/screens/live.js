@@ -19,8 +19,7 @@ const scoring = () => ["watching", "reading"].includes(feedState());
 
 export function live(signal) {
   refresh();
-  const picture = stage(signal);
-  const parts = [picture.element, trace(signal), actions(signal, picture.frame), recent(signal), health(signal)];
+  const parts = [stage, trace, actions, recent, health].map((part) => part(signal));
   return [advisories(signal), h(".live", parts)];
 }
 
@@ -34,7 +33,9 @@ function stage(signal) {
   onStatus(signal, () => {
     const { feed, recent = [] } = site.status;
     const [, symbol, name, detail] = describe(feedState());
-    const advice = ["idle", "ended"].includes(feedState()) ? t("Start one with `edgeghost run`, or send a photo.") : detail;
+    const advice = ["idle", "ended"].includes(feedState())
+      ? t("Start one with `edgeghost run`, or add a photo.")
+      : detail;
     cover.hidden = scoring();
     refill([name, advice], () => [icon(symbol), h("strong", name), h("p", prose(advice))]);
     const stored = !feed.preview && recent.find((capture) => capture.pictures.peak)?.pictures.peak;
@@ -47,14 +48,19 @@ function stage(signal) {
   // Asks for one frame at a time, and for none while the page can't be seen.
   async function nextFrame() {
     if (document.hidden || site.failure || !site.status.feed.preview || (frame !== null && !scoring())) return 0.3;
-    const response = await fetch(`api/live/picture${frame === null ? "" : `?after=${frame}`}`, { signal: AbortSignal.timeout(3000) });
+    const response = await fetch(`api/live/picture${frame === null ? "" : `?after=${frame}`}`, {
+      signal: AbortSignal.timeout(3000),
+    });
     if (response.status === 200) {
       const before = image.src;
       image.src = URL.createObjectURL(await response.blob());
       await image.decode().finally(() => URL.revokeObjectURL(before));
       image.hidden = false;
       frame = Number(response.headers.get("x-frame"));
-      fill(marker, site.status.feed.score >= site.status.threshold && ring(image, JSON.parse(response.headers.get("x-where"))));
+      fill(
+        marker,
+        site.status.feed.score >= site.status.threshold && ring(image, JSON.parse(response.headers.get("x-where"))),
+      );
     }
     return Number(response.headers.get("x-wait") ?? 1);
   }
@@ -63,11 +69,16 @@ function stage(signal) {
     URL.revokeObjectURL(image.src);
   })();
 
-  return { element: h(".stage", image, marker, tag, cover), frame: () => frame ?? site.status.feed.frame };
+  return h(".stage", image, marker, tag, cover);
 }
 
 function trace(signal) {
-  const chart = plot(t("The score over the last 20 seconds"), { y: [[0, "0"], [1, "1"]] });
+  const chart = plot(t("The score over the last 20 seconds"), {
+    y: [
+      [0, "0"],
+      [1, "1"],
+    ],
+  });
   const [value, limit] = [h("strong"), h("span.limit")];
   const element = h("section.card.trace", h("h2", t("Score"), value, limit), chart.element);
   onStatus(signal, () => {
@@ -79,16 +90,29 @@ function trace(signal) {
     });
     value.textContent = scoring() && feed.score !== null ? score(feed.score) : "–";
     limit.textContent = threshold === null ? "" : t("Threshold {value}", { value: threshold });
-    const level = threshold !== null && line("threshold", [[0, threshold], [1, threshold]]);
+    const level =
+      threshold !== null &&
+      line("threshold", [
+        [0, threshold],
+        [1, threshold],
+      ]);
     chart.draw(scoring() && [runs.map(shade), line("curve", ...runs)], level);
   });
   return element;
 }
 
-function actions(signal, shownFrame) {
-  const about = (alarm) => get("live/moment", { run: site.status.feed.run, frame: shownFrame(), alarm }).then((found) => found.captures);
+function actions(signal) {
+  const about = async (alarm) => {
+    const { run, frame } = site.status.feed;
+    return (await get("live/moment", { run, frame, alarm })).captures;
+  };
   const wrongAlarm = () =>
-    askAbout(t("Wrong alarm: what was it?"), about(true), site.model.negative, empty("alarm", t("There has been no alarm lately")));
+    askAbout(
+      t("Wrong alarm: what was it?"),
+      about(true),
+      site.model.negative,
+      empty("alarm", t("There has been no alarm lately")),
+    );
   const missedOne = () =>
     askAbout(
       t("Missed one: which capture shows {target}?", { target: target() }),
@@ -112,7 +136,13 @@ function actions(signal, shownFrame) {
     pause.classList.toggle("primary", paused);
     refill(paused, () => (paused ? [icon("play"), t("Resume")] : [icon("pause"), t("Pause")]));
   });
-  return h(".actions", moments, pause, h("button", { onclick: () => file.click() }, icon("photo"), t("Send a photo")), file);
+  return h(
+    ".actions",
+    moments,
+    pause,
+    h("button", { onclick: () => file.click() }, icon("photo"), t("Add photo")),
+    file,
+  );
 }
 
 async function upload(input) {
@@ -120,7 +150,8 @@ async function upload(input) {
   const most = site.device.most_photo_bytes;
   if (!photo) return;
   input.value = "";
-  if (photo.size > most) return toast(t("That photo is over the limit of {size}.", { size: bytes(most) }), { kind: "warning" });
+  if (photo.size > most)
+    return toast(t("That photo is over the limit of {size}.", { size: bytes(most) }), { kind: "warning" });
   toast(t("Scoring…"), { kind: "wait", lasts: 0 });
   const capture = await post(`photos?${new URLSearchParams({ name: photo.name.slice(-200) })}`, photo, 120);
   await refresh();

@@ -2,14 +2,11 @@
 
 import { coalesced, get } from "../api.js";
 import { h, refiller } from "../dom.js";
-import { curveCards, matrix, metrics } from "../parts/figures.js";
+import { curveCards, HEADLINES, matrix, metrics, standing } from "../parts/figures.js";
 import { card, empty, note } from "../parts/overlays.js";
 import { line, plot, point } from "../parts/plot.js";
 import { onChange } from "../site.js";
 import { number, percent, t, told, when } from "../words.js";
-import { standing } from "./tune.js";
-
-const HEADLINES = { recall: t("Recall"), fpr: t("False positive rate"), precision: t("Precision") };
 
 export function results(signal) {
   const element = h(".results");
@@ -38,8 +35,18 @@ function page(report) {
   const counted = t("Large figures count your labels; ≈ estimates the whole log. Tap a cell for its pictures.");
   return [
     card("cells", t("Confusion matrix"), matrix(report), h("p.hint", counted), facts(report)),
-    card("headlines", t("For the whole log, with 95% intervals"), metrics(report.lines.filter(headline)), worstCase(report)),
-    report.notes.length > 0 && h(".notes", report.notes.map((text) => note("info", told(text)))),
+    card(
+      "headlines",
+      t("The whole log"),
+      metrics(report.lines.filter(headline)),
+      h("p.hint", t("Ranges are 95% intervals.")),
+      worstCase(report),
+    ),
+    report.notes.length > 0 &&
+      h(
+        ".notes",
+        report.notes.map((text) => note("info", told(text))),
+      ),
     curves.elements,
     card("trend", t("Over time"), trend(report.trend)),
     card("others", t("Other figures"), metrics(report.lines.filter((each) => !headline(each)))),
@@ -47,16 +54,26 @@ function page(report) {
 }
 
 function facts(report) {
-  const { covered, alarms_per_hour: hourly, metrics: { false_alarms_per_hour: wrong } } = report;
+  const {
+    covered,
+    alarms_per_hour: hourly,
+    metrics: { false_alarms_per_hour: wrong },
+  } = report;
   const rate = (value) => number(value, value < 10 ? 1 : 0);
   const list = [
     [t("Threshold"), [String(report.threshold), " ", standing(report.in_force)]],
     [t("Labelled"), t("{n} of {total}", { n: number(sum(report.labels)), total: number(report.captures) })],
     covered.start && [t("Labels cover"), `${when(covered.start)} – ${when(covered.end)}`],
     hourly !== null && [t("Alarms an hour"), rate(hourly)],
-    wrong.value !== null && [t("False alarms an hour"), `${rate(wrong.value)} (${rate(wrong.low)}–${rate(wrong.high)})`],
+    wrong.value !== null && [
+      t("False alarms an hour"),
+      `${rate(wrong.value)} (${rate(wrong.low)}–${rate(wrong.high)})`,
+    ],
   ];
-  return h("dl.rows", list.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.rows",
+    list.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 function worstCase({ worst_case: worst }) {
@@ -71,11 +88,15 @@ function trend(stretches) {
   const chart = ([key, name]) => {
     const values = stretches.map((stretch) => stretch.metrics[key]);
     const spoken = values.map(({ value }) => (value === null ? t("not known yet") : percent(value))).join(", ");
-    const top = key === "fpr" ? [0.02, 0.1, 0.2, 0.5, 1].find((limit) => values.every(({ high }) => !(high > limit))) : 1;
+    const top =
+      key === "fpr" ? [0.02, 0.1, 0.2, 0.5, 1].find((limit) => values.every(({ high }) => !(high > limit))) : 1;
     const scaled = ({ value, low, high }) => ({ value: value && value / top, low: low / top, high: high / top });
     const drawn = plot(`${name}: ${spoken}`, { y: [0, 0.5, 1].map((place) => [place, percent(place * top)]) });
     const known = values.flatMap(({ value }, index) => (value === null ? [] : [[at(index), value / top]]));
-    drawn.draw(line("curve", known), values.map((metric, index) => point({ value: at(index) }, scaled(metric))));
+    drawn.draw(
+      line("curve", known),
+      values.map((metric, index) => point({ value: at(index) }, scaled(metric))),
+    );
     return h("figure", h("figcaption", name), drawn.element);
   };
   const ends = h("p.hint.ends", h("span", when(stretches[0].start)), h("span", when(stretches.at(-1).end)));

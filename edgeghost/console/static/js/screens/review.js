@@ -1,7 +1,7 @@
 // Review: one capture at a time from the queue. The model's answer shows only after the label is given.
 
 import { coalesced, get, post } from "../api.js";
-import { fill, h, onKey } from "../dom.js";
+import { fill, h, onKey, sleep } from "../dom.js";
 import { icon } from "../icons.js";
 import { randomName, saveLabels, waitingLabels } from "../outbox.js";
 import { scoreBadge } from "../parts/capture.js";
@@ -26,7 +26,13 @@ export function review(signal) {
   const stage = h(".slot");
   const [progress, outcome] = [h("span.progress"), h("span.outcome", { role: "status" })];
   const tool = (act, symbol, name, key) =>
-    h("button", { onclick: act, "aria-keyshortcuts": key }, icon(symbol), h("span", name), h("kbd", { "aria-hidden": "true" }, key));
+    h(
+      "button",
+      { onclick: act, "aria-keyshortcuts": key },
+      icon(symbol),
+      h("span", name),
+      h("kbd", { "aria-hidden": "true" }, key),
+    );
   const [undoButton, skipButton] = [tool(undo, "undo", t("Undo"), "z"), tool(skip, "skip", t("Skip"), "s")];
   const pad = labelPad(signal, give);
   const element = h(".review", stage, h(".summary", outcome, progress), h(".tools", undoButton, skipButton), pad);
@@ -34,7 +40,9 @@ export function review(signal) {
   const load = coalesced(async () => {
     answered = new Set(waitingLabels().map((each) => each.capture));
     const { captures, ...totals } = await get("queue", { count: AHEAD, reviewer });
-    const fresh = captures.filter(({ capture }) => !answered.has(capture) && !queue.some((each) => each.capture === capture));
+    const fresh = captures.filter(
+      ({ capture }) => !answered.has(capture) && !queue.some((each) => each.capture === capture),
+    );
     queue.push(...fresh.slice(0, Math.max(0, AHEAD - queue.length)).map(withViewer));
     counts = totals;
     show();
@@ -45,12 +53,27 @@ export function review(signal) {
     undoButton.disabled = !done.length;
     skipButton.disabled = !first;
     allow(Boolean(first) && seen === first);
-    if (counts) progress.textContent = t("{n} of {total} labelled", { n: number(counts.labelled), total: number(counts.logged) });
+    if (counts)
+      progress.textContent = t("{n} of {total} labelled", { n: number(counts.labelled), total: number(counts.logged) });
     element.dataset.capture = first?.capture ?? "";
     if (!first) return fill(stage, counts && finished(counts));
     if (stage.firstChild !== first.view.element) fill(stage, first.view.element);
     // Nobody may label a picture that they haven't been shown.
-    first.view.ready.then((whole) => queue[0] === first && allow(whole && Boolean((seen = first))));
+    first.view.ready.then((whole) => {
+      if (queue[0] !== first) return;
+      seen = whole ? first : null;
+      allow(whole);
+      if (!whole) retry(first);
+    });
+  }
+
+  async function retry(item) {
+    const { view } = item;
+    fill(stage, empty("warning", t("The picture didn't load"), t("Trying again. You can skip this capture.")));
+    await sleep(2);
+    if (signal.aborted || item.view !== view) return;
+    item.view = viewer(item);
+    show();
   }
 
   function allow(allowed) {
@@ -68,7 +91,10 @@ export function review(signal) {
   async function give(label) {
     if (!queue.length || seen !== queue[0]) return;
     done.push(queue[0]);
-    const words = (capture) => [t("Saved: {label}", { label: named(label) }), h("span.model", t("Model"), scoreBadge(capture.score, capture.alarm))];
+    const words = (capture) => [
+      t("Saved: {label}", { label: named(label) }),
+      h("span.model", t("Model"), scoreBadge(capture.score, capture.alarm)),
+    ];
     await save(advance(), label, words);
   }
 
@@ -100,7 +126,13 @@ export function review(signal) {
   }
 
   onKey(element, signal, (key) => {
-    const act = { z: undo, backspace: undo, s: skip, "+": () => queue[0]?.view.zoom(), arrowright: () => queue[0]?.view.swap() }[key];
+    const act = {
+      z: undo,
+      backspace: undo,
+      s: skip,
+      "+": () => queue[0]?.view.zoom(),
+      arrowright: () => queue[0]?.view.swap(),
+    }[key];
     act?.();
     return Boolean(act);
   });
@@ -115,7 +147,8 @@ function withViewer(capture) {
 }
 
 function finished({ logged }) {
-  if (waitingLabels().length) return empty("wait", t("Waiting for the device"), t("More captures come once your labels are saved."));
+  if (waitingLabels().length)
+    return empty("wait", t("Waiting for the device"), t("More captures come once your labels are saved."));
   if (!logged) return empty("review", t("Nothing to review yet"), t("Captures appear here as they are logged."));
   const link = h("a.button.primary", { href: "#results" }, t("See the results"));
   return empty("check", t("All caught up"), t("Captures appear here as they are logged."), link);

@@ -3,9 +3,10 @@
 import { coalesced, post } from "../api.js";
 import { h, refiller } from "../dom.js";
 import { icon } from "../icons.js";
+import { HEADLINES } from "../parts/figures.js";
 import { card, field, note, prose, select } from "../parts/overlays.js";
 import { onChange, site } from "../site.js";
-import { named, number, t, told } from "../words.js";
+import { named, number, percent, t, told } from "../words.js";
 
 // For each kind: its name, the name of its number, what that is multiplied by for showing, and a value to start from.
 const KINDS = {
@@ -15,6 +16,8 @@ const KINDS = {
   false_alarms_per_hour: [t("Few false alarms an hour"), t("False alarms an hour, at most"), 1, 5],
   cost: [t("The least cost"), t("False alarms that one miss is worth"), 1, 5],
 };
+
+const share = ({ value }) => (value === null ? "–" : percent(value));
 
 export function goalName({ kind, value, among }) {
   const n = number(value * KINDS[kind][2], 4);
@@ -30,7 +33,10 @@ export function goalName({ kind, value, among }) {
 
 /** `start` sets the first goal. `apply` gets a request's body, and `show` a threshold to try. */
 export function goalCard(signal, { apply, show }) {
-  const kind = select({ onchange: () => choose({ kind: kind.value, value: KINDS[kind.value][3] }) }, Object.entries(KINDS).map(([key, [name]]) => [key, name]));
+  const kind = select(
+    { onchange: () => choose({ kind: kind.value, value: KINDS[kind.value][3] }) },
+    Object.entries(KINDS).map(([key, [name]]) => [key, name]),
+  );
   const amount = h("input", { type: "number", min: 0, step: "any", inputmode: "decimal", required: true });
   const among = select({}, [["", t("All")], ...site.model.negative.map((label) => [label, named(label)])]);
   const [amountField, amongField] = [field("", amount), field(t("Among"), among)];
@@ -41,7 +47,11 @@ export function goalCard(signal, { apply, show }) {
 
   function choose(goal) {
     const [, name, scale] = KINDS[goal.kind];
-    [kind.value, amount.value, among.value] = [goal.kind, Number((goal.value * scale).toPrecision(8)), goal.among ?? ""];
+    [kind.value, amount.value, among.value] = [
+      goal.kind,
+      Number((goal.value * scale).toPrecision(8)),
+      goal.among ?? "",
+    ];
     amount.max = scale === 100 ? 100 : "";
     amountField.firstChild.textContent = name;
     amongField.hidden = goal.kind !== "fpr";
@@ -50,18 +60,22 @@ export function goalCard(signal, { apply, show }) {
   const ask = coalesced(async () => {
     if (!started) return;
     if (!amount.validity.valid) return refill(null, () => note("warning", amount.validationMessage));
-    const goal = { kind: kind.value, value: Number((amount.value / KINDS[kind.value][2]).toPrecision(8)), among: among.value || null };
+    const goal = {
+      kind: kind.value,
+      value: Number((amount.value / KINDS[kind.value][2]).toPrecision(8)),
+      among: among.value || null,
+    };
     const pursue = chosen;
     chosen = false;
     try {
       const advice = await post("advice", { goal, pursue });
-      refill(advice.sentences, () => explain(advice));
+      refill([advice.sentences, Object.values(advice.metrics).map(share)], () => explain(advice));
     } catch (error) {
       refill(error.message, () => note("warning", error.message));
     }
   });
 
-  function explain({ goal, threshold, status, sentences, may_apply: sound }) {
+  function explain({ goal, threshold, status, sentences, metrics, may_apply: sound }) {
     const verdict = { certified: t("Certified"), least_cost: t("Estimate"), unreachable: t("Out of reach") }[status];
     const words = { value: threshold };
     const pursue = () => post("advice", { goal, pursue: true });
@@ -69,15 +83,28 @@ export function goalCard(signal, { apply, show }) {
       h(
         ".now",
         threshold !== null && h("strong", String(threshold)),
-        h(`span.chip.${status === "certified" ? "good" : ""}`, status === "certified" && icon("shield"), verdict ?? (threshold === null ? t("Needs more labels") : t("Only a guess"))),
+        h(
+          `span.chip.${status === "certified" ? "good" : ""}`,
+          status === "certified" && icon("shield"),
+          verdict ?? (threshold === null ? t("Needs more labels") : t("Only a guess")),
+        ),
       ),
+      threshold !== null &&
+        h(
+          "dl",
+          Object.entries(HEADLINES).map(([key, name]) => h("div", h("dt", name), h("dd", share(metrics[key])))),
+        ),
       sentences.map((sentence) => h("p", prose(told(sentence)))),
       h(
         ".buttons",
         sound && h("button.primary", { onclick: () => apply({ goal }) }, t("Apply {value}", words)),
-        !sound && status !== "unreachable" && h("a.button.primary", { href: "#review", onclick: pursue }, t("Review more")),
+        !sound &&
+          status !== "unreachable" &&
+          h("a.button.primary", { href: "#review", onclick: pursue }, t("Review more")),
         threshold !== null && h("button", { onclick: () => show(threshold) }, t("Try it")),
-        threshold !== null && !sound && h("button", { onclick: () => apply({ goal, uncertified: true }) }, t("Apply the guess")),
+        threshold !== null &&
+          !sound &&
+          h("button", { onclick: () => apply({ goal, uncertified: true }) }, t("Apply the guess")),
       ),
     ];
   }
@@ -86,7 +113,13 @@ export function goalCard(signal, { apply, show }) {
     chosen = true;
     ask();
   };
-  const form = h("form", { onchange, onsubmit: (event) => event.preventDefault() }, field(t("Goal"), kind), amountField, amongField);
+  const form = h(
+    "form",
+    { onchange, onsubmit: (event) => event.preventDefault() },
+    field(t("Goal"), kind),
+    amountField,
+    amongField,
+  );
   const start = (goal) => {
     if (started) return;
     started = true;

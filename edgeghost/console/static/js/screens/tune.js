@@ -4,18 +4,13 @@ import { coalesced, get, post } from "../api.js";
 import { fill, h, refiller } from "../dom.js";
 import { icon } from "../icons.js";
 import { tileRow } from "../parts/capture.js";
-import { curveCards, matrix, metrics } from "../parts/figures.js";
+import { curveCards, matrix, metrics, standing } from "../parts/figures.js";
 import { card, toast } from "../parts/overlays.js";
 import { onChange, refresh, site } from "../site.js";
 import { number, t, when } from "../words.js";
 import { goalCard, goalName } from "./tune-goal.js";
 
 const STEP = 0.01;
-
-export function standing({ certified, lapsed }) {
-  if (certified) return h("span.chip.good", icon("shield"), t("Certified"));
-  return h("span.chip", lapsed ? t("No longer certified") : t("Not certified"));
-}
 
 export function tune(signal) {
   async function change(path, body) {
@@ -49,10 +44,18 @@ function trialCards(signal, apply) {
   const slider = h("input", { ...attributes, type: "range", step: 0.001, oninput: () => moveTo(slider.valueAsNumber) });
   const typed = () => box.value !== "" && box.validity.valid && moveTo(box.valueAsNumber, box);
   const box = h("input", { ...attributes, type: "number", step: "any", inputmode: "decimal", oninput: typed });
-  const nudge = (symbol, name, step) => h("button", { "aria-label": name, onclick: () => moveTo(Number((value + step).toFixed(6))) }, icon(symbol));
+  const nudge = (symbol, name, step) =>
+    h("button", { "aria-label": name, onclick: () => moveTo(Number((value + step).toFixed(6))) }, icon(symbol));
   const applyButton = h("button.primary", { onclick: () => apply(value) }, t("Apply"));
   const track = h(".track", slider);
-  const controls = h(".controls", track, nudge("minus", t("Lower"), -STEP), box, nudge("plus", t("Higher"), STEP), applyButton);
+  const controls = h(
+    ".controls",
+    track,
+    nudge("minus", t("Lower"), -STEP),
+    box,
+    nudge("plus", t("Higher"), STEP),
+    applyButton,
+  );
 
   const [cells, figures, flipped, row] = [h("div"), h("div"), h("p.flipped"), h(".strip")];
   const showFlips = tileRow(row);
@@ -64,9 +67,17 @@ function trialCards(signal, apply) {
     const n = number(flips.total);
     fill(cells, matrix(result));
     fill(figures, metrics(result.lines, { brief: true }));
-    const words = threshold > inForce ? t("Alarms that would fall quiet: {n}", { n }) : t("Quiet captures that would raise an alarm: {n}", { n });
+    const words =
+      threshold > inForce
+        ? t("Alarms that would fall quiet: {n}", { n })
+        : t("Quiet captures that would raise an alarm: {n}", { n });
     const link = h("a.button.plain", { href: `#gallery?outcome=flips&threshold=${threshold}` }, t("See all"));
-    fill(flipped, threshold === inForce ? h("span.hint", t("Move the threshold to see which captures would flip.")) : [words, flips.total > 0 && link]);
+    fill(
+      flipped,
+      threshold === inForce
+        ? h("span.hint", t("Move the threshold to see which captures would flip."))
+        : [words, flips.total > 0 && link],
+    );
     showFlips(flips.captures, (capture) => capture.score >= threshold);
     charts.draw(curves, result.metrics);
   });
@@ -87,17 +98,36 @@ function trialCards(signal, apply) {
     preview();
   };
   onChange(signal, coalesced(load));
-  const trying = card("trying", t("Try a threshold"), controls, h(".effect", cells, figures), flipped, row);
-  return { element: h(".trial", trying, charts.elements), moveTo };
+  const trying = card(
+    "trying",
+    t("Try a threshold"),
+    controls,
+    h(".effect", cells, figures, charts.elements),
+    flipped,
+    row,
+  );
+  return { element: trying, moveTo };
 }
 
 function history(now, undo) {
   const entry = ({ value, goal, undo: back, author, time, certified }) => {
     const how = back ? t("Went back") : goal ? goalName(goal) : t("Set by hand");
-    return h("li", h("strong", String(value)), h("span", how, certified && [" ", icon("shield")]), h("small", `${when(time)} · ${author}`));
+    return h(
+      "li",
+      h("strong", String(value)),
+      h("span", how, certified && [" ", icon("shield")]),
+      h("small", `${when(time)} · ${author}`),
+    );
   };
   return [
-    h(".now", h("strong", String(now.threshold)), standing(now), h("button", { onclick: undo, disabled: !now.can_undo }, icon("undo"), t("Go back"))),
-    now.history.length ? h("ol", { "aria-label": t("History") }, now.history.map(entry)) : h("p.hint", t("This is the default. Changes are listed here.")),
+    h(
+      ".now",
+      h("strong", String(now.threshold)),
+      standing(now),
+      h("button", { onclick: undo, disabled: !now.can_undo }, icon("undo"), t("Go back")),
+    ),
+    now.history.length
+      ? h("ol", { "aria-label": t("History") }, now.history.map(entry))
+      : h("p.hint", t("This is the default. Changes are listed here.")),
   ];
 }
