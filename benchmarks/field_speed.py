@@ -7,7 +7,6 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 from rich.console import Console
@@ -34,8 +33,7 @@ def build(path, captures):
     truth, scores = Population.normal(0.1, 0.95).draw(random, captures)
     looks = random.uniform(0.1, 0.5, (captures, len(LOOK))).astype(np.float32)
     jpeg = encode_jpeg(np.zeros((8, 8, 3), np.uint8))
-    # Waiting for the disk after each of so many pictures would take minutes, and building isn't what is timed.
-    with mock.patch("os.fsync"), Site(path, create=True) as site:
+    with Site(path, create=True) as site:
         model = site.models.add(Classifier.load())
         site.models.use(model.id)
         journal = Journal(site, "camera 0", live=True, seed=0)

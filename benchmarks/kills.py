@@ -1,6 +1,6 @@
 """`kill -9` at random moments, on one site, checking every promise after each.
 
-Run: python benchmarks/kills.py [--times 200]
+Run: python -m benchmarks.kills [--times 200]
 """
 
 import argparse

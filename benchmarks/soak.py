@@ -1,7 +1,7 @@
 """Whether memory and open files stay flat, and what the card has to bear.
 
-    python benchmarks/soak.py store [--frames 2592000]    a day's frames through the real store
-    python benchmarks/soak.py feed CLIP [--minutes 20]    a clip looped as a live feed, with the console watched
+    python -m benchmarks.soak store [--frames 2592000]    a day's frames through the real store
+    python -m benchmarks.soak feed CLIP [--minutes 20]    a clip looped as a live feed, with the console watched
 
 Linux only. `feed` needs ffmpeg.
 """
@@ -10,16 +10,14 @@ import argparse
 import itertools
 import subprocess
 import tempfile
-import threading
 import time
-import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import psutil
-from processes import EDGEGHOST
 
+from benchmarks.console import viewer
+from benchmarks.processes import EDGEGHOST
 from edgeghost.model import Classifier
 from edgeghost.monitor.loop import FLUSH
 from edgeghost.site import Site
@@ -28,8 +26,6 @@ from edgeghost.site.removal import usage
 from edgeghost.site.scores import FRAME
 
 RATE, PORT = 30, 8643
-WATCHED = ["/api/live", "/api/results"]
-STREAM = "/api/live/stream"
 
 
 class Gauge:
@@ -68,21 +64,6 @@ def store(path, frames, seconds_a_capture=60):
         print(f"{(usage(site).database - empty) / frames:.1f} bytes a frame, its share of the captures included")
 
 
-def watch():
-    """A viewer: the live picture all the time, and the pages' data every second."""
-
-    def stream():
-        with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{PORT}{STREAM}") as picture:
-            while picture.read(1 << 16):
-                pass
-
-    threading.Thread(target=stream, daemon=True).start()
-    with suppress(ConnectionError, urllib.error.URLError):
-        while not time.sleep(1):
-            for route in WATCHED:
-                urllib.request.urlopen(f"http://127.0.0.1:{PORT}{route}").close()
-
-
 def feed(path, clip, minutes):
     video = path.with_name("looped.mp4")
     loop = ["-stream_loop", "-1", "-i", clip, "-an", "-c", "copy", "-t", str(60 * minutes + 60), video]
@@ -90,14 +71,11 @@ def feed(path, clip, minutes):
     command = [EDGEGHOST, "run", video, "--realtime", "--site", path, "--console", "--port", str(PORT)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
         time.sleep(10)
-        viewer = threading.Thread(target=watch, daemon=True)
-        viewer.start()
-        time.sleep(20)
         gauge = Gauge(psutil.Process(run.pid))
-        for step in range(11):
-            time.sleep(6 * minutes * bool(step))
-            gauge.sample()
-        assert viewer.is_alive()
+        with viewer(PORT):
+            for pause in [20, *[6 * minutes] * 10]:
+                time.sleep(pause)
+                gauge.sample()
         run.terminate()
     gauge.show(minutes / 60)
 

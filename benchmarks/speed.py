@@ -1,6 +1,6 @@
 """`edgeghost run`, with its defaults, beside its peers: in turn, in one run, on the same input.
 
-    python benchmarks/speed.py CLIP [--peers PYTHON] [--work FOLDER] [--only video live still photos start alarm]
+    python -m benchmarks.speed CLIP [--peers PYTHON] [--work FOLDER] [--only video live still photos start alarm wide]
 
 CLIP is a video with moving content. PYTHON is an interpreter that can run `peers.py`. Needs ffmpeg.
 A rate or a cost a frame is the difference between a long input and a short one, so nobody's start-up is in it.
@@ -16,10 +16,10 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from processes import EDGEGHOST, cpu_of, encode, measure
 from rich.console import Console
 from rich.table import Table
 
+from benchmarks.processes import EDGEGHOST, cpu_of, encode, measure
 from edgeghost.model import Classifier
 from edgeghost.monitor.loop import Monitor
 from edgeghost.parallel import cores
@@ -27,7 +27,7 @@ from edgeghost.site import Site
 from edgeghost.sources.opening import open_source
 
 PEERS = Path(__file__).with_name("peers.py")
-SHORT, LONG, PACED, PHOTOS = 30, 1830, 330, 64
+SHORT, LONG, PACED, PHOTOS, SMALL_PHOTOS = 30, 1830, 330, 64, 50_000
 
 
 class Race:
@@ -122,9 +122,36 @@ class Race:
         delay = np.percentile([alarm.delay for alarm in alarms], 99)
         self.table.add_row(f"frame to alarm, 99th percentile of {len(alarms)}", f"{1000 * delay:.1f} ms")
 
+    def wide(self):
+        """Other inputs, start-up included, against the plain loop alone."""
+        kinds = {
+            "480p": (3000, "-vf", "scale=854:480", "-b:v", "1M"),
+            "1080p": (1500, "-vf", "scale=1920:1080", "-b:v", "5M"),
+            "4K": (450, "-vf", "scale=3840:2160", "-b:v", "20M"),
+            "720p MJPEG": (1500, "-c:v", "mjpeg", "-pix_fmt", "yuvj422p", "-b:v", "20M"),
+            "720p upright": (1830, "-vf", "scale=1280:720,transpose=1"),
+        }
+        for name, (frames, *options) in kinds.items():
+            video = encode(self.clip, self.work / f"{name}.mkv", *options, frames=frames)
+            self.pair(f"{name}, frames/s", frames, *self.commands(video)[:2])
+        if not (folder := self.work / "small-photos").exists():
+            folder.mkdir()
+            small = "-c:v", "mjpeg", "-pix_fmt", "yuvj420p", "-vf", "scale=320:240", "-q:v", "4"
+            encode(self.moving(PACED), folder / "%05d.jpg", *small, frames=SMALL_PHOTOS)
+        self.pair(f"{SMALL_PHOTOS:,} photos of 320×240, a second", SMALL_PHOTOS, *self.commands(folder)[:2])
+        ours, _, ultralytics, _ = self.commands(self.moving(LONG))
+        foreign = [*ours, "--model", self.work / "yolo11n-cls.onnx", "--positive", "1"]
+        rates = [LONG / measure(*command).seconds for command in (foreign, ultralytics)]
+        self.table.add_row(
+            "720p, both running yolo11n-cls", f"{rates[0]:.0f}", "", f"{rates[1]:.0f} ({rates[0] / rates[1]:.2f}×)"
+        )
+
+    def pair(self, name, count, *commands):
+        self.row(name, np.array([count / measure(*command).seconds for command in commands]), higher_is_better=True)
+
 
 def main():
-    parts = ["video", "live", "still", "photos", "start", "alarm"]
+    parts = ["video", "live", "still", "photos", "start", "alarm", "wide"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clip", type=Path)
     parser.add_argument("--peers", default=sys.executable)

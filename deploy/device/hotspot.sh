@@ -39,7 +39,7 @@ proto=rsn
 pairwise=ccmp
 group=ccmp
 pmf=1
-psk=$(LC_ALL=C tr -dc 'a-km-np-z2-9' </dev/urandom | head -c 14)
+psk=$(head -c 512 /dev/urandom | LC_ALL=C tr -dc 'a-km-np-z2-9' | cut -c 1-14)
 
 [ipv4]
 method=shared

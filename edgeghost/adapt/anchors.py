@@ -1,4 +1,4 @@
-"""A summary of the pictures that a model was trained on. It travels in the model, so that adapting can't forget them."""
+"""A summary of a model's training pictures. It travels in the model, so that adapting can't forget them."""
 
 import base64
 import io

@@ -1,16 +1,23 @@
 """Items from a folder of class folders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
+
+import numpy as np
 
 from edgeghost.assess.items import Items
 from edgeghost.assess.labels import sort_labels
 from edgeghost.assess.scoring import Progress, score_pictures
 from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, listed, match
 from edgeghost.errors import InputError, SourceError
+from edgeghost.evaluation.arrays import Bools
 from edgeghost.model import Classifier
+from edgeghost.site.learnt import overlaps, trained_files
+from edgeghost.sources.album import Album
 from edgeghost.sources.photos import find_photos
+
+ONLY_LEARNT = "A model learnt from every one of these photos, so this is no test of it. Use photos that it hasn't seen."
 
 
 def folder_items(
@@ -40,6 +47,10 @@ def folder_items(
         known=[name for classifier in classifiers.values() for name in classifier.classes.names],
     )
     labelled = labelling.labels != ""
+    learnt = labelled & _learnt(folder, classifiers.values())
+    only_learnt = bool(learnt.any() and (learnt == labelled).all())
+    if not only_learnt:
+        labelled &= ~learnt
     photos = list(compress(photos, labelled))
     scored = score_pictures(classifiers, photos, [_name(photo, folder) for photo in photos], progress)
     if photos and not scored.readable.any():
@@ -57,9 +68,16 @@ def folder_items(
         scores={name: scores[sure] for name, scores in scored.scores.items()},
         unsure=next(iter(scored.scores.values()))[~sure].tolist(),
         models=scored.models,
-        left_out=labelling.left_out | {"unreadable": len(scored.broken)},
-        notes=labelling.notes + scored.notes,
+        left_out=labelling.left_out | {"trained_on": int((learnt & ~labelled).sum()), "unreadable": len(scored.broken)},
+        notes=(ONLY_LEARNT,) * only_learnt + labelling.notes + scored.notes,
+        gap="a model learnt from every one of these photos" if only_learnt else None,
     )
+
+
+def _learnt(folder: Path, classifiers: Iterable[Classifier]) -> Bools:
+    """Whether any model was trained on each photo. Where no model was adapted, one False for them all."""
+    files = {file: spans for each in classifiers for file, spans in trained_files(each.metadata).items()}
+    return np.array([overlaps(files, frame.origin) for frame in Album(folder).frames()] if files else False)
 
 
 def _name(photo: Path, folder: Path) -> str:

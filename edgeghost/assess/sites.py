@@ -1,7 +1,6 @@
 """Items from the labels of one or more sites, each with its sampling weight."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -13,20 +12,21 @@ import numpy as np
 from edgeghost.assess.items import Items
 from edgeghost.assess.scoring import Progress, by_name, score_pictures
 from edgeghost.classes import UNSURE, Classes, fold, match
-from edgeghost.errors import InputError, ModelError
+from edgeghost.errors import InputError
 from edgeghost.field.choice import choose_classifier
 from edgeghost.field.figures import Figures
-from edgeghost.field.survey import Sampled, Survey
+from edgeghost.field.survey import TRAINED_NOTE, Sampled, Survey
 from edgeghost.model import Classifier
 from edgeghost.site import Site
+from edgeghost.site.learnt import HELD_OUT, Stretches, overlaps, trained_files, trained_on
 
-TRAINED_ON = "edgeghost.trained_on"
 IN_USE = "current"
 NOTES = {
-    "trained_on": "{:,} captures that a model was trained on are left out: it would look better on them than it is.",
+    "trained_on": TRAINED_NOTE,
     "outside_the_fair_sample": "{:,} labels that the review queue hasn't reached are left out: they may be biased.",
 }
 PARTIAL = "the labels cover only part of the log. Label what `edgeghost label` offers"
+SPENT = "every labelled capture is one that a model learnt from"
 
 
 def site_items(
@@ -39,11 +39,11 @@ def site_items(
     """Score the sampled captures of some sites (by default, of the usual one) afresh with each model."""
     with ExitStack() as stack:
         sites = [stack.enter_context(Site(path)) for path in paths or [None]]
-        surveys = _surveys(sites)
+        surveys = every_survey(sites)
         classes = _classes([survey.model.classes for survey in surveys], positive)
         classifiers = find_models(models, paths, positive=positive)
-        samples, partial = _samples(surveys)
-        pictured, left_out = _usable(samples, _trained_on(classifiers.values()), sites)
+        samples, partial = fair_samples(surveys)
+        pictured, left_out = _usable(samples, list(classifiers.values()), sites)
     logs = [part.log.label[part.among] for survey in surveys for part in survey.parts]
     left_out["outside_the_fair_sample"] = sum(int((labels >= 0).sum()) for labels in logs) - sum(map(len, samples))
     names = [f"{each.site.path.name}, " * (len(sites) > 1) + f"capture {each.capture}" for each in pictured]
@@ -51,7 +51,10 @@ def site_items(
     kept = list(compress(pictured, scored.readable))
     notes = [note.format(left_out[cause]) for cause, note in NOTES.items() if left_out[cause]]
     notes += dict.fromkeys(note for survey in surveys for note in survey.notes)
-    if not kept:
+    spent = not kept and left_out["trained_on"] > 0
+    if spent:
+        notes += _none_left(classifiers)
+    elif not kept:
         notes.append("There are no labels to compare on. Label some captures with: edgeghost label")
     return Items(
         source=", ".join(dict.fromkeys(str(site.path) for site in sites)),
@@ -65,11 +68,11 @@ def site_items(
         models=scored.models,
         left_out={**left_out, "unreadable": len(scored.broken)},
         notes=(*notes, *_other_positives(classifiers, classes), *scored.notes),
-        gap=PARTIAL if partial else None,
+        gap=SPENT if spent else PARTIAL if partial else None,
     )
 
 
-def _surveys(sites: Sequence[Site]) -> list[Survey]:
+def every_survey(sites: Sequence[Site]) -> list[Survey]:
     """A survey for every model that was ever used, since a label outlives its model. Those in use come first."""
     models = [*(site.models.get() for site in sites), *(model for site in sites for model in site.models.all())]
     return [
@@ -78,7 +81,7 @@ def _surveys(sites: Sequence[Site]) -> list[Survey]:
     ]
 
 
-def _samples(surveys: Sequence[Survey]) -> tuple[list[list[Sampled]], bool]:
+def fair_samples(surveys: Sequence[Survey]) -> tuple[list[list[Sampled]], bool]:
     """Each survey's sample of the logs whose every range of scores has labels.
 
     Failing any such log, the samples of the others, and True: they favour the model that steered the review.
@@ -92,9 +95,10 @@ def _samples(surveys: Sequence[Survey]) -> tuple[list[list[Sampled]], bool]:
 
 
 def _usable(
-    samples: Sequence[Sequence[Sampled]], trained: set[tuple[str, int]], sites: Sequence[Site]
+    samples: Sequence[Sequence[Sampled]], classifiers: Sequence[Classifier], sites: Sequence[Site]
 ) -> tuple[dict[Sampled, Path], Counter[str]]:
     """The captures that can be scored fairly, with their pictures, and a count of the others."""
+    trained, files = _trained_on(classifiers), [trained_files(each.metadata) for each in classifiers]
     # The same photos or video, run with two models, are in two logs under different ids.
     learnt = {
         _identity(site, picture)
@@ -115,7 +119,7 @@ def _usable(
                 left_out["without_a_picture"] += 1
             elif (identity := _identity(each.site, picture)) in earlier:
                 left_out["repeated"] += 1
-            elif (each.site.id, each.capture) in trained or identity in learnt:
+            elif (each.site.id, each.capture) in trained or identity in learnt or _in_files(each, files):
                 left_out["trained_on"] += 1
             else:
                 usable[each] = picture
@@ -130,6 +134,11 @@ def _picture(site: Site, capture: int) -> Path | None:
         if (picture := site.captures.get(capture).picture("plain")) and picture.is_file():
             return picture
     return None
+
+
+def _in_files(sampled: Sampled, files: Sequence[Stretches]) -> bool:
+    capture = sampled.site.captures.get(sampled.capture)
+    return any(overlaps(each, capture.origin, capture.offset, capture.offset + capture.duration) for each in files)
 
 
 def _identity(site: Site, picture: Path) -> tuple[str, bytes]:
@@ -171,11 +180,11 @@ def _other_positives(classifiers: Mapping[str, Classifier], classes: Classes) ->
 
 def _trained_on(classifiers: Iterable[Classifier]) -> set[tuple[str, int]]:
     """The site and id of every capture that any of the models has learnt from."""
-    trained = set()
-    for classifier in classifiers:
-        try:
-            record = json.loads(classifier.metadata.get(TRAINED_ON, "{}"))
-            trained |= {(site, int(capture)) for site, captures in record.items() for capture in captures}
-        except (ValueError, TypeError, AttributeError):
-            raise ModelError(f"{classifier.name} has a damaged record of what it learnt from. Adapt again.") from None
-    return trained
+    records = (trained_on(classifier.metadata) for classifier in classifiers)
+    return {(site, capture) for record in records for site, captures in record.items() for capture in captures}
+
+
+def _none_left(classifiers: Mapping[str, Classifier]) -> list[str]:
+    """What to say when every label is one that a model learnt from."""
+    earlier = [f"{name}: {each.metadata[HELD_OUT]}" for name, each in classifiers.items() if HELD_OUT in each.metadata]
+    return [*earlier, "To compare afresh, run on new pictures and label them: edgeghost label"]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from edgeghost import __version__
-from edgeghost.cli import compare, demo, doctor, evaluate, label, records, report, run, serve, tune
+from edgeghost.cli import adapt, compare, demo, doctor, evaluate, label, records, report, run, serve, tune
 from edgeghost.cli.output import say
 from edgeghost.errors import EdgeGhostError
 
@@ -39,6 +39,7 @@ app.command()(report.report)
 app.command()(tune.tune)
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)
+app.command()(adapt.adapt)
 app.command()(records.export)
 app.command()(records.forget)
 app.command()(records.backup)

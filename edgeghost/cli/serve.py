@@ -1,5 +1,6 @@
 """`edgeghost serve` and `edgeghost pair`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -25,6 +26,7 @@ def serve(
     tls_cert: TlsCertOption = None,
     tls_key: TlsKeyOption = None,
     site: SiteOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Serve the web console, to watch, label and retune from a browser. Ctrl-C stops it.
 
@@ -39,7 +41,10 @@ def serve(
     with Console(site, settings) as console, on_stop_signal(console.stop):
         if not Site.exists(site):
             say(f"There is no site in {locate(site)}, so this is a new one.")
-        announce(console.open())
+        announce(address := console.open())
+        if as_json:
+            print_json(address.to_json())
+            sys.stdout.flush()
         console.wait()
 
 
@@ -62,7 +67,7 @@ def pair(
         settings = Settings.load(opened.path, port=port, lan=True, tls=tls)
         address = Address.of(settings, settings.port, pairing_token(opened.path, rotate=rotate))
     if as_json:
-        print_json({"token": address.token, "links": address.links})
+        print_json(address.to_json())
     else:
         draw_code(address)
         print("\n".join(address.links))

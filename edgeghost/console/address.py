@@ -39,6 +39,9 @@ class Address:
     def link(self) -> str:
         return self.links[0]
 
+    def to_json(self) -> dict[str, object]:
+        return {"url": self.urls[0], "token": self.token, "links": self.links}
+
 
 def listening_host(settings: Settings) -> str:
     """The address to listen on."""

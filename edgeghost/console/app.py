@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -13,24 +13,19 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from edgeghost.console.address import pairing_token
-from edgeghost.console.api import captures, live, results, review, tune
+from edgeghost.console.api import captures, live, models, results, review, tune
 from edgeghost.console.context import Context
 from edgeghost.console.guard import Guard, refusal
 from edgeghost.console.routing import Endpoint
-from edgeghost.settings import Settings
-from edgeghost.site import Site
-
-if TYPE_CHECKING:
-    from edgeghost.monitor.loop import Monitor
 
 STATIC = Path(__file__).with_name("static")
-_MODULES = (live, captures, review, results, tune)
+_MODULES = (live, captures, review, results, tune, models)
 ENDPOINTS = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Endpoint)]
 
 
-def build_app(site: Site, settings: Settings, monitor: "Monitor | None" = None) -> ASGIApp:
+def build_app(context: Context) -> ASGIApp:
     """The console of an open site."""
-    context = Context(site, settings, monitor)
+    site, settings = context.site, context.settings
     routes = [*(endpoint.route(context) for endpoint in ENDPOINTS), Mount("/", _Pages(directory=STATIC, html=True))]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _refuse})
     token = partial(pairing_token, site.path) if settings.lan else None

@@ -1,19 +1,17 @@
 """What the routes of one console share."""
 
 import threading
-from typing import TYPE_CHECKING
 
+from edgeghost.console.adapting import Adapting
 from edgeghost.console.hands import Hands
 from edgeghost.console.preview import Preview
 from edgeghost.field.survey import Survey
 from edgeghost.monitor.metrics import Metrics
 from edgeghost.monitor.observer import Observer
+from edgeghost.monitor.status import Status
 from edgeghost.settings import Settings
 from edgeghost.site import Site
 from edgeghost.site.changes import Changes, changes
-
-if TYPE_CHECKING:
-    from edgeghost.monitor.loop import Monitor
 
 AUTHOR = "console"
 """Stands beside the labels and thresholds that come through it."""
@@ -22,14 +20,14 @@ AUTHOR = "console"
 class Context:
     """A site, and what is kept between requests about it."""
 
-    def __init__(self, site: Site, settings: Settings, monitor: "Monitor | None") -> None:
+    def __init__(self, site: Site, settings: Settings, status: Status | None) -> None:
         self.site, self.settings = site, settings
-        self.status = monitor.status if monitor else None
-        self.observer = Observer(site, self.status)
-        self.preview = Preview(self.status)
-        self.metrics = Metrics(site, self.status)
+        self.observer = Observer(site, status)
+        self.preview = Preview(status)
+        self.metrics = Metrics(site, status)
         self.uploading = threading.Lock()
         """A decoded photo is large, so they take turns."""
+        self.adapting = Adapting(site)
         self.hands = Hands()
         self._surveying = threading.Lock()
         self._survey: tuple[Changes, Survey] | None = None

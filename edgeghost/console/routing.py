@@ -42,7 +42,11 @@ class Endpoint:
         raw = "body" in inspect.signature(self.function).parameters
 
         def answer(fields: dict[str, Any]) -> Response:
-            result = checked(context, **fields)
+            try:
+                result = checked(context, **fields)
+            except SiteError:
+                context.site.db.reconnect()
+                raise
             if isinstance(result, Response):
                 return result
             return Response(

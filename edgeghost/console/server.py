@@ -38,12 +38,15 @@ class Console:
     def open(self, monitor: "Monitor | None" = None) -> Address:
         """Start serving the site, with the live picture of a monitor in this process if there is one."""
         from edgeghost.console.app import build_app
+        from edgeghost.console.context import Context
 
         settings = self._settings
         site = self._stack.enter_context(Site(self._site_path, create=True))
+        context = Context(site, settings, monitor.status if monitor else None)
+        self._stack.callback(context.adapting.close)
         certificate = Path(settings.tls_cert).expanduser() if settings.tls_cert else None
         config = uvicorn.Config(
-            build_app(site, settings, monitor),
+            build_app(context),
             ws="none",
             lifespan="off",
             log_config=None,

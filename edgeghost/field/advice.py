@@ -7,8 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgeghost.classes import Classes
+from edgeghost.classes import Classes, resolve
 from edgeghost.evaluation import Metric
+from edgeghost.evaluation.arrays import checked
 from edgeghost.field.figures import Evidence, Figures
 from edgeghost.field.goals import Goal
 from edgeghost.field.ratios import ALARM
@@ -95,11 +96,12 @@ def advise(
     labels: Sequence[str] | ArrayLike, scores: ArrayLike, classes: Classes, goal: Goal, *, current: float | None = None
 ) -> Advice:
     """Advice from items that are all labelled, by name or by index into `classes.labels`. Scores are any numbers."""
-    given = np.asarray(labels)
+    given, known = np.asarray(labels), classes.labels
     if given.dtype.kind not in "iu":
         names, inverse = np.unique(given, return_inverse=True)
-        given = np.array([classes.labels.index(name) for name in names], np.intp)[inverse]
-    sample = Sample.complete(given.astype(np.intp), np.asarray(scores, np.float64), classes)
+        given = np.array([known.index(resolve(str(name), known, what="label")) for name in names], np.intp)[inverse]
+    _, scores, _ = checked(given < len(classes.positive), scores)
+    sample = Sample.complete(given.astype(np.intp), scores, classes)
     return advise_on(Evidence([sample]), goal, current=current)
 
 

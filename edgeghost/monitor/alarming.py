@@ -69,7 +69,7 @@ def _report(dispatch: Dispatch, status: Status) -> None:
 def _undelivered(dispatch: Dispatch) -> Iterator[str]:
     fate = f"They may be lost. {dispatch.disk_problem}" if dispatch.disk_problem else "They wait for the next run."
     for name, courier in dispatch.couriers.items():
-        why = f" ({courier.problem})" if courier.problem else ""
+        why = f"; {courier.problem}" if courier.problem else ""
         if waiting := len(courier.waiting()):
             yield f"Alarms not delivered to {name}: {waiting:,}{why}. {fate}"
         if courier.lost:

@@ -1,5 +1,6 @@
 """A site's feed as an onlooker sees it, whether it runs in this process, in another, or not at all."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from typing import Literal
@@ -48,7 +49,8 @@ class Observer:
     def __init__(self, site: Site, status: Status | None = None) -> None:
         self._site, self._status = site, status
         self._began = time.monotonic()
-        self._last_seen: tuple[object, float] = None, 0.0
+        self._sign: object = None
+        self._sign_seen = self._looked = -math.inf
 
     def look(self) -> Feed:
         """The feed now. Of several, this process's comes first, and then the newest live one."""
@@ -91,15 +93,12 @@ class Observer:
         frames = self._site.scores.recent(run.id, 600)
         last, span = frames[-1] if frames else None, frames[-30:]
         period = (span[-1].offset - span[0].offset) / (len(span) - 1) if len(span) > 1 else 0.0
+        silence = self._silence((run.id, last and last.frame, turn), last.time if last and run.live else None)
 
-        # The wall clock may jump, so silence is timed from when this observer first saw the newest frame.
-        sign = run.id, last and last.frame, turn
-        if sign != self._last_seen[0]:
-            self._last_seen = sign, time.monotonic()
         state: FeedState = "watching" if run.live else "reading"
         if turn and turn.kind != "watching":
             state = "lost" if turn.kind == "lost" else "paused"
-        elif time.monotonic() - self._last_seen[1] > STALLED + period:
+        elif silence > STALLED + period:
             state = "stalled"
 
         scoring = last is not None and state in ("watching", "reading")
@@ -116,6 +115,15 @@ class Observer:
             log_problem=logging.detail if logging and logging.kind == "log failing" else None,
             trace=_trace([(frame.offset, frame.score) for frame in frames]),
         )
+
+    def _silence(self, sign: object, logged: float | None) -> float:
+        """Seconds since `sign` last changed. The wall clock may jump, so it counts only while nobody was looking."""
+        now = time.monotonic()
+        if sign != self._sign:
+            unseen = self._site.clock.now() - logged if logged and now - self._looked > STALLED else 0.0
+            self._sign, self._sign_seen = sign, now - max(0.0, unseen)
+        self._looked = now
+        return now - self._sign_seen
 
 
 def around(site: Site, run: int, frame: int, *, alarm: bool, patience: float = 2.5) -> list[Capture]:

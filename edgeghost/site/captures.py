@@ -15,7 +15,7 @@ _SELECT = """
     SELECT captures.id, run, model, coalesce(photo, source), captures.time, offset, duration,
            first_frame, last_frame, score, alarm, closed,
            (SELECT label FROM labels WHERE capture = captures.id ORDER BY id DESC LIMIT 1),
-           where_x, where_y, plain, peak
+           origin, where_x, where_y, plain, peak
     FROM captures JOIN runs ON runs.id = run LEFT JOIN pictures ON capture = captures.id
 """
 
@@ -37,6 +37,8 @@ class Capture:
     alarm: bool
     closed: bool
     label: str | None
+    origin: str | None
+    """Identifies the content of its photo or video file. A live feed has none."""
     where: tuple[float, float] | None
     """Where the model saw the most evidence in the peak picture, as fractions of its width and height."""
     folder: Path
@@ -83,8 +85,8 @@ class Captures:
         return rows[0]
 
     def _build(self, row: Any) -> Capture:
-        head, (alarm, closed, label, x, y, plain, peak) = row[:10], row[10:]
+        head, (alarm, closed, label, origin, x, y, plain, peak) = row[:10], row[10:]
         where = None if x is None else (x, y)
         names: dict[PictureKind, str] = {"plain": plain, "peak": peak} if plain else {}
-        fields: tuple[Any, ...] = (*head, bool(alarm), bool(closed), label, where, self._db.path.parent, names)
+        fields: tuple[Any, ...] = (*head, bool(alarm), bool(closed), label, origin, where, self._db.path.parent, names)
         return Capture(*fields)

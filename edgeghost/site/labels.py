@@ -46,7 +46,7 @@ class Labels:
                 label = None if typed is None else resolve(typed, own.labels, what="label")
                 entries.append(LabelEntry(self._append(capture, label, *stamp, request), capture, label, *stamp))
                 for twin, model in self.twins(capture) if len(classes) > 1 else ():
-                    self._append(twin, _translate(label, own, classes[model]), *stamp, request)
+                    self._append(twin, translate(label, own, classes[model]), *stamp, request)
             return entries
 
     def undo(self, capture: int, *, author: str | None = None, request: str | None = None) -> LabelEntry:
@@ -87,7 +87,7 @@ class Labels:
         for twin, model in self.twins(capture):
             if not self.history(capture) and (history := self.history(twin)):
                 classes, latest = self._classes(), history[-1]
-                label = _translate(latest.label, classes[model], classes[self._captures.model_of(capture)])
+                label = translate(latest.label, classes[model], classes[self._captures.model_of(capture)])
                 if label is not None:
                     self._append(capture, label, latest.author, latest.time, None)
 
@@ -112,7 +112,7 @@ class Labels:
         return {model.id: model.classes for model in self._models.all()}
 
 
-def _translate(label: str | None, source: Classes, target: Classes) -> str | None:
+def translate(label: str | None, source: Classes, target: Classes) -> str | None:
     """The label in another model's words, or None where it says nothing about that model's classes."""
     if label is None:
         return None

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from edgeghost.classes import Classes
 from edgeghost.errors import InputError, SiteError
+from edgeghost.site import learnt
 from edgeghost.site.clock import Clock
 from edgeghost.site.database import Database
 from edgeghost.site.folder import Folder
@@ -76,6 +77,7 @@ class Models:
                 self._copy(model)
             names, positive = json.dumps(model.classes.names), json.dumps(model.classes.positive)
             self._db.change("INSERT OR IGNORE INTO models VALUES (?, ?, ?, ?)", model.id, model.name, names, positive)
+            learnt.keep(self._db, model.id, getattr(model, "metadata", {}))
         return self.get(model.id)
 
     def use(self, model_id: str, *, switch: bool = False) -> None:
@@ -94,6 +96,10 @@ class Models:
                 raise InputError("This site has no earlier model to go back to.")
             self._choose(earlier[0][0], self.active_id(), earlier[0][1])
         return self.get()
+
+    def learnt(self, model_id: str) -> list[int]:
+        """The ids of a model's captures that show photos or video which it was trained on."""
+        return learnt.captures(self._db, model_id)
 
     def switches(self) -> list[tuple[str, str]]:
         """The old and the new id of every switch so far, in order."""

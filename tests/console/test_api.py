@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.console import red_jpeg
+from support.programs import wait_for
 from support.sites import GREY, START
 
 from edgeghost.console.app import ENDPOINTS
@@ -138,6 +139,13 @@ def test_the_site_takes_its_time_from_a_phone(site, served):
     assert site.clock.now() == pytest.approx(2_000_000_000, abs=60)
     assert served.get("/api/device")["time"] == pytest.approx(2_000_000_000, abs=60)
     assert served.client.post("/api/clock", json={"time": 5}).status_code == 400
+
+
+def test_a_foreign_model_cannot_be_adapted_and_a_request_cannot_name_a_file(scores, served, classifier):
+    served.post("/api/adapt")
+    assert "can't be adapted" in wait_for(lambda: served.get("/api/adapt")["error"])
+    refused = served.client.post("/api/model", json={"model": str(classifier.path)})
+    assert "This site has no model" in refused.json()["error"]
 
 
 def test_a_site_with_nothing_scored_says_so(served):

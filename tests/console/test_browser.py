@@ -1,12 +1,17 @@
 import re
 
+import numpy as np
 from playwright.sync_api import expect
 from support.console import red_jpeg, serving
+from support.models import FLOAT, describe, node, save_model, tensor
 from support.programs import wait_for
 from support.sites import NamedModel, fill
 
 from edgeghost.classes import Classes
 from edgeghost.console.address import pairing_token
+from edgeghost.model import Classifier
+from edgeghost.monitor.upload import add_photo
+from edgeghost.picture import encode_jpeg
 
 
 def button(page, name):
@@ -154,3 +159,28 @@ def test_a_thousand_classes_whose_names_stay_text(site, served, visit):
     page.get_by_role("link", name="Results").click()
     expect(page.locator(".matrix")).to_contain_text(re.compile("not <b>dent</b>"))
     assert page.locator("b").count() == 0
+
+
+def test_learning_from_the_labels_then_switching_and_back(site, served, visit, tmp_path):
+    nodes = [
+        node("ReduceMean", ["input"], ["colour"], axes=[2, 3], keepdims=0),
+        node("Gemm", ["colour", "weights", "bias"], ["logits"]),
+        node("Softmax", ["logits"], ["output"]),
+    ]
+    ports = [tensor("input", FLOAT, [1, 3, 8, 8])], [tensor("output", FLOAT, [1, 2])]
+    red_is_cat = {"weights": np.float32([[6, 0], [0, 0], [0, 0]]), "bias": np.float32([-3, 0])}
+    path = save_model(tmp_path / "red.onnx", nodes, *ports, red_is_cat)
+    old, random = Classifier.load(describe(path)), np.random.default_rng(0)
+    for colour in random.integers(40, 215, (60, 3)):
+        pixels = (colour + random.integers(-40, 40, (8, 8, 1))).astype(np.uint8).repeat(8, 0).repeat(8, 1)
+        site.labels.add([(add_photo(site, old, encode_jpeg(pixels)).id, "cat" if colour[1] > 128 else "dog")])
+    page = visit(served, "#tune")
+    button(page, "Learn from the labels").click()
+    expect(page.locator(".model")).to_contain_text("There is a new model")
+    assert site.models.active_id() == old.id
+    button(page, "Switch to the new model").click()
+    expect(page.locator(".toast")).to_contain_text("The model is now red-adapted")
+    assert site.models.active_id() != old.id
+    button(page, "Switch back").click()
+    expect(button(page, "Switch back")).to_be_hidden()
+    assert site.models.active_id() == old.id

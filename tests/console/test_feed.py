@@ -35,11 +35,12 @@ def test_alarms_pauses_and_a_lost_feed_are_never_quiet(either):
 
 
 def test_a_run_that_hangs_has_stalled(either, monkeypatch):
-    either.wait_for_feed(state="watching")
+    wait_for(lambda: either.monitor.site.scores.recent(either.monitor.status.run, 1))
     monkeypatch.setattr(observer, "STALLED", 0.3)
     with monkeypatch.context() as patch:
         patch.setattr(either.monitor, "_tick", lambda: None)
         either.wait_for_feed(state="stalled", score=None)
+        wait_for(lambda: observer.Observer(either.monitor.site).look().state == "stalled", 5)  # At first sight.
 
 
 def test_with_no_run_the_feed_is_idle_and_cannot_be_paused(scores, served):

@@ -29,7 +29,7 @@ LATEST_TIME = 4_102_444_800
 def status(context: Context, /, *, live: bool = False) -> dict[str, Any]:
     site, feed = context.site, vars(context.observer.look())
     model = site.models.active_id()
-    result = {
+    result: dict[str, Any] = {
         "site": site.id,
         "model": model,
         "threshold": model and site.thresholds.current(model),
@@ -56,19 +56,6 @@ def device(context: Context, /) -> dict[str, Any]:
 @get("/metrics")
 def metrics(context: Context, /) -> Response:
     return Response(context.metrics.render(), media_type=CONTENT_TYPE)
-
-
-@get("/api/model")
-def model(context: Context, /) -> dict[str, Any]:
-    stored = context.site.models.get()
-    classes = stored.classes
-    return {
-        "id": stored.id,
-        "name": stored.name,
-        "labels": classes.labels,
-        "positive": classes.positive,
-        "negative": classes.negative,
-    }
 
 
 @get("/api/live/picture")

@@ -63,9 +63,7 @@ def _perspective(size: Size) -> tuple[NDArray[np.int16], NDArray[np.uint16], Pix
     """The strip's coordinates and the light for a view that is larger than `size`, to leave room to sway."""
     width, height = size[0] * 3 // 2 + 1, size[1] * 5 // 4 + 1
     focal = 0.8 * max(size[1], size[0] * 9 / 16)
-    x, y = np.meshgrid(
-        (np.arange(width) - width / 2 + 0.25) / focal, (np.arange(height) - height / 2 + 0.25) / focal
-    )
+    x, y = np.meshgrid((np.arange(width) - width / 2 + 0.25) / focal, (np.arange(height) - height / 2 + 0.25) / focal)
     to_wall, to_level = HALF_WIDTH / np.abs(x), HALF_HEIGHT / np.abs(y)
     on_wall, depth = to_wall < to_level, np.minimum(to_wall, to_level)
     across = np.where(on_wall, y * depth / HALF_HEIGHT, x * depth / HALF_WIDTH)
@@ -84,9 +82,7 @@ def _paint_strip(rng: np.random.Generator, paint: Colour, light: Colour) -> Pixe
     pools = 0.8 + 0.2 * np.cos(2 * np.pi * np.arange(ROWS // 8) * 8 / spacing)
     grime = rng.uniform(0.86, 1, (ROWS // 8, 48))
     lighting = (grime * pools[:, None])[..., None] * (128 + light / 2)
-    strip = cv2.multiply(
-        np.hstack(sides), cv2.resize(lighting.astype(np.uint8), (4 * SIDE, ROWS)), scale=1 / 235
-    )
+    strip = cv2.multiply(np.hstack(sides), cv2.resize(lighting.astype(np.uint8), (4 * SIDE, ROWS)), scale=1 / 235)
     for row in range(spacing, ROWS, spacing):
         strip[row - 20 : row + 20, 2 * SIDE + 76 : 2 * SIDE + 116] = light * 0.55
         strip[row - 16 : row + 16, 2 * SIDE + 80 : 2 * SIDE + 112] = light
@@ -170,9 +166,7 @@ def _pipes(side: Pixels, rng: np.random.Generator, columns: tuple[int, ...]) -> 
     for column in columns:
         bore = int(rng.integers(9, 16))
         roundness = 0.25 + 0.85 * np.sin(np.linspace(0.15, np.pi, bore)) ** 2
-        pipe = np.minimum(roundness[:, None] * PIPE_PAINTS[rng.integers(len(PIPE_PAINTS))], 255).astype(
-            np.uint8
-        )
+        pipe = np.minimum(roundness[:, None] * PIPE_PAINTS[rng.integers(len(PIPE_PAINTS))], 255).astype(np.uint8)
         side[:, column : column + bore] = pipe
         for row in range(int(rng.integers(90)), ROWS, 90):
             side[row : row + 5, column - 1 : column + bore + 1] = cv2.resize(pipe[None] // 2, (bore + 2, 1))

@@ -27,15 +27,11 @@ class _Sketch:
 
     def line(self, tone: int, width: float, *points: Point) -> None:
         thickness = max(1, round(width * self._scale * SIDE / 100))
-        cv2.polylines(
-            self.sheet, [self._curve(points, closed=False)], False, (tone, 255), thickness, cv2.LINE_AA, 4
-        )
+        cv2.polylines(self.sheet, [self._curve(points, closed=False)], False, (tone, 255), thickness, cv2.LINE_AA, 4)
 
     def oval(self, tone: int, centre: Point, width: float, height: float) -> None:
         angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-        self.shape(
-            tone, *zip(centre[0] + width * np.cos(angles), centre[1] + height * np.sin(angles), strict=True)
-        )
+        self.shape(tone, *zip(centre[0] + width * np.cos(angles), centre[1] + height * np.sin(angles), strict=True))
 
     def _curve(self, corners: Sequence[Point], *, closed: bool) -> NDArray[np.int32]:
         points = np.array(corners, float)
@@ -64,9 +60,7 @@ def _sitting_cat(sketch: _Sketch, rng: np.random.Generator) -> None:
     sketch.line(BODY, 5.5, (60, 86), (82, 88), (86, 68), (76, 56), (rng.uniform(78, 88), rng.uniform(42, 48)))
     _seated_body(sketch)
     for y in (62, 69, 76):
-        sketch.line(
-            SHADE, 1.3, (59 + (y - 62) / 4, y + 1), (62 + (y - 62) / 3, y), (65 + (y - 62) / 3, y + 1)
-        )
+        sketch.line(SHADE, 1.3, (59 + (y - 62) / 4, y + 1), (62 + (y - 62) / 3, y), (65 + (y - 62) / 3, y + 1))
     _cat_head(sketch, rng, (46, 34), rng.uniform(0.95, 1.1))
 
 
@@ -151,9 +145,7 @@ def _dog_head(sketch: _Sketch, rng: np.random.Generator, centre: Point, scale: f
     sketch.oval(BODY + 15, (0, 0), 17.5 if spitz else 15.5, 16)
     for side in (-1, 1):
         if not spitz:
-            sketch.shape(
-                SHADE, (side * 8, -17), (side * 20, -14), (side * 27, 10), (side * 16, 15), (side * 14, -4)
-            )
+            sketch.shape(SHADE, (side * 8, -17), (side * 20, -14), (side * 27, 10), (side * 16, 15), (side * 14, -4))
         sketch.oval(DARK, (side * 7, -3.5), 2.5, 2.7)
         sketch.oval(PALE, (side * 7 - 0.7, -4.4), 0.7, 0.7)
     sketch.move((centre[0], centre[1] + 3 * scale), scale * muzzle)

@@ -37,9 +37,7 @@ class Ghost:
         emerged = np.interp(progress, (0, 1), self._emerged)
         centre = self._wall * width + self._direction * (emerged - 0.5) * side
         left = int(np.clip(centre - side / 2, 0, width - side))
-        top = int(
-            np.clip(height * (0.56 + 0.02 * np.sin(self._phase + 5 * progress)) - side / 2, 0, height - side)
-        )
+        top = int(np.clip(height * (0.56 + 0.02 * np.sin(self._phase + 5 * progress)) - side / 2, 0, height - side))
         sprite = cv2.resize(self._sprite, (side, side), interpolation=cv2.INTER_LINEAR)
         beyond_wall = self._direction * (left + np.arange(side) - self._wall * width) / side
         clear = np.clip(0.5 + 7 * beyond_wall, 0, 1).astype(np.float32)

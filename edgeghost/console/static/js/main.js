@@ -1,6 +1,6 @@
 // The frame around the screens, and the choice of screen from the address.
 
-import { ApiError } from "./api.js";
+import { ApiError, get } from "./api.js";
 import { fill, h, sleep } from "./dom.js";
 import { icon } from "./icons.js";
 import { resumeOutbox } from "./outbox.js";
@@ -88,3 +88,5 @@ site.addEventListener("status", () => site.model?.id !== model && show());
 resumeOutbox();
 show();
 keepCurrent();
+// The first report reads the whole log, so have that done before anyone waits for it.
+if (site.model) sleep(0.5).then(() => get("report"));

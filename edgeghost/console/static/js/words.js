@@ -52,7 +52,12 @@ export function bytes(count) {
 /** Seconds since 1970, or an ISO time. The date is left out if it is today's. */
 export function when(time) {
   const moment = new Date(typeof time === "number" ? 1000 * time : time);
-  const today = moment.toDateString() === new Date().toDateString();
-  const parts = today ? { second: "2-digit" } : { month: "short", day: "numeric" };
+  const now = new Date();
+  const date = {
+    year: moment.getFullYear() === now.getFullYear() ? undefined : "numeric",
+    month: "short",
+    day: "numeric",
+  };
+  const parts = moment.toDateString() === now.toDateString() ? { second: "2-digit" } : date;
   return moment.toLocaleString(language, { hour: "2-digit", minute: "2-digit", hourCycle: "h23", ...parts });
 }

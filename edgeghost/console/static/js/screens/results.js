@@ -33,7 +33,7 @@ function page(report) {
   curves.draw(report.curves, report.metrics);
   const headline = ({ key, part }) => part || key in HEADLINES;
   const counted = t("Large figures count your labels; ≈ estimates the whole log. Tap a cell for its pictures.");
-  return [
+  const cards = [
     card("cells", t("Confusion matrix"), matrix(report), h("p.hint", counted), facts(report)),
     card(
       "headlines",
@@ -42,15 +42,12 @@ function page(report) {
       h("p.hint", t("Ranges are 95% intervals.")),
       worstCase(report),
     ),
-    report.notes.length > 0 &&
-      h(
-        ".notes",
-        report.notes.map((text) => note("info", told(text))),
-      ),
     curves.elements,
     card("trend", t("Over time"), trend(report.trend)),
     card("others", t("Other figures"), metrics(report.lines.filter((each) => !headline(each)))),
   ];
+  const notes = report.notes.map((text) => note("info", told(text)));
+  return [notes.length > 0 && h(".notes", notes), h(".cards", cards)];
 }
 
 function facts(report) {

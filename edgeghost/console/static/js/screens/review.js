@@ -20,8 +20,8 @@ export function review(signal) {
   const done = [];
   let answered = new Set(); // Since the queue was last asked for, so its answer may still hold them.
   let counts = null;
-  let seen = null;
-  let latest = null;
+  let seen = null; // The capture whose pictures are on the screen.
+  let latest = null; // Only the latest save may speak.
 
   const stage = h(".slot");
   const [progress, outcome] = [h("span.progress"), h("span.outcome", { role: "status" })];
@@ -44,7 +44,7 @@ export function review(signal) {
       ({ capture }) => !answered.has(capture) && !queue.some((each) => each.capture === capture),
     );
     queue.push(...fresh.slice(0, Math.max(0, AHEAD - queue.length)).map(withViewer));
-    counts = totals;
+    counts = { ...totals, exhausted: captures.length < AHEAD };
     show();
   });
 
@@ -55,6 +55,7 @@ export function review(signal) {
     allow(Boolean(first) && seen === first);
     if (counts)
       progress.textContent = t("{n} of {total} labelled", { n: number(counts.labelled), total: number(counts.logged) });
+    if (!latest) fill(outcome, first && t("What does this show?"));
     element.dataset.capture = first?.capture ?? "";
     if (!first) return fill(stage, counts && finished(counts));
     if (stage.firstChild !== first.view.element) fill(stage, first.view.element);
@@ -90,17 +91,17 @@ export function review(signal) {
 
   async function give(label) {
     if (!queue.length || seen !== queue[0]) return;
-    done.push(queue[0]);
+    done.push({ ...queue[0], view: null }); // Hours of review must not keep their pictures in memory.
     const words = (capture) => [
       t("Saved: {label}", { label: named(label) }),
-      h("span.model", t("Model"), scoreBadge(capture.score, capture.alarm)),
+      h("span.answer", t("Model"), scoreBadge(capture.score, capture.alarm)),
     ];
     await save(advance(), label, words);
   }
 
   async function undo() {
     if (!done.length) return;
-    const item = done.pop();
+    const item = withViewer(done.pop());
     queue.unshift(item);
     show();
     await save(item, null, () => t("Undone"));
@@ -137,7 +138,6 @@ export function review(signal) {
     return Boolean(act);
   });
   onChange(signal, () => queue.length < LOW && load(), { capturesEvery: 1 });
-  fill(outcome, t("What does this show?"));
   show();
   return element;
 }
@@ -146,8 +146,8 @@ function withViewer(capture) {
   return { ...capture, view: viewer(capture) };
 }
 
-function finished({ logged }) {
-  if (waitingLabels().length)
+function finished({ logged, exhausted }) {
+  if (!exhausted || waitingLabels().length)
     return empty("wait", t("Waiting for the device"), t("More captures come once your labels are saved."));
   if (!logged) return empty("review", t("Nothing to review yet"), t("Captures appear here as they are logged."));
   const link = h("a.button.primary", { href: "#results" }, t("See the results"));

@@ -9,6 +9,7 @@ import { card, toast } from "../parts/overlays.js";
 import { onChange, refresh, site } from "../site.js";
 import { number, t, when } from "../words.js";
 import { goalCard, goalName } from "./tune-goal.js";
+import { modelCard } from "./tune-model.js";
 
 const STEP = 0.01;
 
@@ -31,7 +32,7 @@ export function tune(signal) {
     refill(now, () => history(now, () => change("threshold/undo")));
   };
   onChange(signal, coalesced(load));
-  return h(".tune", goal.element, trial.element, card("history", t("Threshold in force"), past));
+  return h(".tune", goal.element, trial.element, card("history", t("Threshold in force"), past), modelCard(signal));
 }
 
 /** The slider, and all that follows it. Each position is worked out by the server. */

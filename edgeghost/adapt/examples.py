@@ -1,0 +1,121 @@
+"""What there is to learn from: a site's labelled captures, or a folder of class folders."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from edgeghost.assess.labels import sort_labels
+from edgeghost.assess.sites import every_survey, fair_samples
+from edgeghost.classes import UNSURE, Classes
+from edgeghost.errors import SourceError
+from edgeghost.model import Classifier
+from edgeghost.site import Site, learnt
+from edgeghost.site.labels import translate
+from edgeghost.sources.album import Album
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """One labelled capture or photo."""
+
+    label: str
+    pictures: tuple[Path, ...]
+    """What the reviewer was shown: the plain picture, then the peak if that is another."""
+    weight: float = 1.0
+    """How many captures it stands for: 0 outside the fair sample."""
+    captures: tuple[int, ...] = ()
+    """Its ids in the site: one for each model that it was run with."""
+    origin: str | None = None
+    sequence: str = ""
+    """The feed, file or folder that it is a part of."""
+    frame: int = 0
+    start: float = 0.0
+    end: float = 0.0
+    """Seconds into the feed. A photo starts and ends at 0."""
+    known: bool = False
+    """Whether the old model has learnt from it."""
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    """Examples, with their classes and a count of what was left out."""
+
+    source: str
+    noun: str
+    classes: Classes
+    examples: Sequence[Example]
+    left_out: Counter[str]
+    notes: tuple[str, ...] = ()
+    site_id: str | None = None
+
+
+def site_syllabus(site: Site, old: Classifier) -> Syllabus:
+    """Every label that says something about a model's classes, whichever model it was given under."""
+    surveys = every_survey([site])
+    samples, partial = fair_samples(surveys)
+    weights = {} if partial else {each.capture: each.weight for sample in samples for each in sample}
+    classes = {model.id: model.classes for model in site.models.all()}
+    known, files = learnt.trained_on(old.metadata).get(site.id, set()), learnt.trained_files(old.metadata)
+    examples: dict[tuple[bytes, str], Example] = {}
+    left_out: Counter[str] = Counter()
+    for number in sorted(capture for capture, label in site.labels.standing().items() if label):
+        capture = site.captures.get(number)
+        label = translate(capture.label, classes[capture.model], old.classes)
+        pictures = tuple(filter(None, dict.fromkeys([capture.picture("plain"), capture.picture("peak")])))
+        if label is None or label == UNSURE:
+            left_out[label or "of_other_classes"] += 1
+            continue
+        if not pictures or not all(picture.is_file() for picture in pictures):
+            left_out["without_a_picture"] += 1
+            continue
+        stretch = capture.offset, round(capture.offset + capture.duration, 6)
+        example = Example(
+            label=label,
+            pictures=pictures,
+            weight=weights.get(number, 0.0),
+            captures=(number,),
+            origin=capture.origin,
+            sequence=learnt.file_of(capture.origin) if capture.origin and capture.duration else f"run {capture.run}",
+            frame=capture.first_frame,
+            start=stretch[0],
+            end=stretch[1],
+            known=number in known or learnt.overlaps(files, capture.origin, *stretch),
+        )
+        # A file that was run with two models is in two logs, and counts once.
+        key = hashlib.sha256(pictures[0].read_bytes()).digest(), f"{label} {capture.origin or number} {stretch}"
+        examples[key] = _merged(examples[key], example) if key in examples else example
+    return Syllabus(str(site.path), "captures", old.classes, list(examples.values()), left_out, site_id=site.id)
+
+
+def folder_syllabus(folder: Path, old: Classifier, positive: Sequence[str]) -> Syllabus:
+    """The photos of a folder. Each one's label is the name of the subfolder that it lies in."""
+    if not folder.is_dir():
+        raise SourceError(f"{folder} isn't a folder. Give one that holds a subfolder of photos for each class.")
+    frames = list(Album(folder).frames())
+    places = [Path(frame.photo or "").relative_to(folder).parts for frame in frames]
+    typed = [parts[0] if len(parts) > 1 else "" for parts in places]
+    if not any(typed):
+        raise SourceError(
+            f"{folder} has its photos outside any class folder. Put each class's in a subfolder that is named after it."
+        )
+    labelling = sort_labels(typed, where=lambda index: str(folder / typed[index]), positive=positive)
+    files = learnt.trained_files(old.metadata)
+    examples = [
+        Example(
+            label=label,
+            pictures=(folder.joinpath(*parts),),
+            origin=frame.origin,
+            frame=frame.number,
+            known=learnt.overlaps(files, frame.origin),
+        )
+        for frame, parts, label, usable in zip(frames, places, labelling.labels.tolist(), labelling.usable, strict=True)
+        if usable
+    ]
+    return Syllabus(str(folder), "photos", labelling.classes, examples, Counter(labelling.left_out), labelling.notes)
+
+
+def _merged(first: Example, second: Example) -> Example:
+    ids, known = first.captures + second.captures, first.known or second.known
+    return replace(first, captures=ids, known=known, weight=first.weight or second.weight)

@@ -1,0 +1,206 @@
+"""Old against new, on labels that the new model didn't learn from, and whether it is worth having."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit, stdtrit
+
+from edgeghost.adapt.course import Course, Fit, Scores
+from edgeghost.adapt.fitting import Ints, log_odds
+from edgeghost.evaluation import Comparison, Confusion, Metric, Sweep, compare_scores
+from edgeghost.evaluation.arrays import Bools, Floats
+from edgeghost.evaluation.comparison import FEWEST
+from edgeghost.evaluation.result import negative_name
+
+Verdict = Literal["better", "fix", "new", "keep"]
+
+TOLERANCE = 0.01
+"""Errors that rise by less than this share of the captures, or by one capture, are no worse."""
+FEWEST_FIXED = 2
+FEWEST_FOR_THRESHOLD = 5
+"""With fewer held-out labels of either side, the threshold stays as it is."""
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How one model did on the held-out labels. `counted` is as they are, and the rest is weighted."""
+
+    threshold: float
+    counted: Confusion
+    error_rate: float
+    roc_auc: Metric
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "threshold": self.threshold,
+            "confusion": self.counted.to_json(),
+            "misses": self.counted.fn,
+            "false_alarms": self.counted.fp,
+            "error_rate": self.error_rate,
+            "roc_auc": self.roc_auc.to_json(),
+        }
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The models on the same held-out labels. For new classes there is no old one."""
+
+    captures: int
+    encounters: int
+    fair: bool
+    """Whether the labels are a fair sample, with their weights. If not, they are counted as they are."""
+    old: Showing | None
+    new: Showing
+    comparison: Comparison
+    fewer_errors: bool
+    """By more than chance."""
+
+    @property
+    def learnt_nothing(self) -> bool:
+        """Whether there are labels enough to tell, and the new scores rank them no better than chance."""
+        enough = min(self.comparison.positives, self.comparison.negatives) >= FEWEST
+        return enough and (self.new.roc_auc.low or 0) <= 0.5
+
+    @property
+    def worse(self) -> bool:
+        rise = self.new.error_rate - self.old.error_rate if self.old else 0
+        return self.comparison.best == "old" or rise > max(TOLERANCE, 1 / self.captures) + 1e-9
+
+    @property
+    def better(self) -> bool:
+        if not (self.old and self.fair):
+            return False
+        return self.fewer_errors or (self.comparison.best == "new" and self.new.error_rate < self.old.error_rate)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "captures": self.captures,
+            "encounters": self.encounters,
+            "weighted": self.fair,
+            "old": self.old and self.old.to_json(),
+            "new": self.new.to_json(),
+            "comparison": self.old and self.comparison.to_json(),
+        }
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Whether to offer the new model, and the evidence."""
+
+    verdict: Verdict
+    reason: str
+    threshold: float
+    trial: Trial | None
+    mended: int = 0
+    """Labelled mistakes that kept recurring, and that the new model, having learnt from them, gets right."""
+
+
+def judge(course: Course, fit: Fit, noun: str) -> Judgement:
+    """Judge what all of a course's examples taught, by teaching it again without each fold of them."""
+    held, truth = course.held_out(), course.truth
+    recurring = course.recurring(np.ones_like(truth))
+    weights, fair = _weights(course)
+    # Held out whole, a recurring mistake is still made, and it would push the threshold away.
+    threshold = starting_threshold(course, held, weights * ~recurring)
+    trial = _trial(course, held, weights, threshold, fair=fair)
+    right = (course.scores(fit).highest >= threshold) == truth
+    mended = recurring & right
+    held_right = course.testable & ((held.highest >= threshold) == truth)
+    fixed = int((course.mistakes & (held_right | mended)).sum())
+    broken = int((course.testable & ~course.mistakes & ~held_right).sum())
+
+    def judged(verdict: Verdict, reason: str) -> Judgement:
+        return Judgement(verdict, reason, threshold, trial, int(mended.sum()))
+
+    if trial and trial.learnt_nothing:
+        return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")
+    if course.old is None:
+        return judged("new", "it has learnt the new classes")
+    if forgetting(course, fit) > TOLERANCE:
+        return judged("keep", "it would get ordinary pictures wrong. Check the labels")
+    if trial and trial.worse:
+        return judged("keep", f"it does worse on {noun} that it didn't learn from")
+    if trial and trial.better:
+        return judged("better", f"it is better on {noun} that it didn't learn from, by more than chance")
+    if fixed >= FEWEST_FIXED and fixed > broken:
+        return judged("fix", f"it puts {fixed:,} labelled mistakes right, and is no worse elsewhere")
+    if not course.mistakes.any():
+        return judged("keep", f"the old one gets all the labelled {noun} right, so there is nothing to mend")
+    return judged("keep", f"it is no better on {noun} that it didn't learn from. More labels may change that")
+
+
+def forgetting(course: Course, fit: Fit) -> float:
+    """How much the share of errors on the model's own training pictures rises."""
+    if course.anchors is None:
+        return 0.0
+    truth = course.positive[course.anchors.kinds]
+    logits = course.anchors.logits.astype(np.float64), fit.fitter.anchor_logits(fit.change, noisy=True)
+    before, after = (np.mean((log_odds(each, course.positive) >= 0) != truth) for each in logits)
+    return float(after - before)
+
+
+def starting_threshold(course: Course, held: Scores, weights: Floats) -> float:
+    """Where held-out scores give even odds. A threshold that had been moved keeps the recall or FPR that it bought."""
+    used = weights > 0
+    scores, truth, weights = held.highest[used], course.truth[used], weights[used]
+    if min(truth.sum(), (~truth).sum()) < FEWEST_FOR_THRESHOLD:
+        return course.threshold
+    odds, shares = logit(scores.clip(1e-9, 1 - 1e-9)), weights * weights.sum() / (weights @ weights)
+    # The shift that calibrates the scores, under a prior that keeps a few labels from moving it far.
+    even = float(expit(brentq(lambda shift: shares @ (truth - expit(odds - shift)) + 8 * shift, -9, 9)))
+    if course.old is None or course.threshold == 0.5:
+        return round(even, 2)
+    old = Sweep.of(truth, course.old.highest[used], weights=weights).at(course.threshold)
+    candidates = np.unique(np.r_[scores.round(4), round(even, 2)].clip(0, 1))
+    caught, false = Sweep.of(truth, scores, weights=weights).above(candidates)
+    if course.threshold < 0.5:
+        return float(candidates[(caught >= old.tp - 1e-9) & (candidates <= round(even, 2))].max(initial=0))
+    return float(
+        candidates[(false <= old.fp + 1e-9) & (candidates >= round(even, 2))]
+        .min(initial=course.threshold + 1)
+        .clip(max=1)
+    )
+
+
+def _weights(course: Course) -> tuple[Floats, bool]:
+    """The sampling weights of the testable examples or, if the fair sample is too small a part of them, ones."""
+    weights = np.array([each.weight for each in course.examples]) * course.testable
+    sampled = weights > 0
+    sides = min((sampled & course.truth).sum(), (sampled & ~course.truth).sum())
+    fair = bool(sides >= FEWEST or 2 * sampled.sum() > course.testable.sum())
+    return weights if fair else course.testable.astype(np.float64), fair
+
+
+def _trial(course: Course, held: Scores, weights: Floats, threshold: float, *, fair: bool) -> Trial | None:
+    used = weights > 0
+    encounters = np.unique(course.encounters[used], return_inverse=True)[1]
+    if not used.any() or np.ptp(course.encounters) == 0:
+        return None
+    truth, weights = course.truth[used], weights[used]
+    scores = {"old": course.old.plain[used] if course.old else np.zeros(len(truth)), "new": held.plain[used]}
+    # An encounter is one piece of evidence, however many captures it has: its first of each side stands for it.
+    _, first, which = np.unique(2 * encounters + truth, return_index=True, return_inverse=True)
+    comparison = compare_scores(
+        truth[first],
+        {name: column[first] for name, column in scores.items()},
+        weights=np.bincount(which, weights),
+        positive=course.classes.target,
+        negative=negative_name(course.classes),
+    )
+    limits = course.threshold, threshold
+    wrong = [(column >= limit) != truth for column, limit in zip(scores.values(), limits, strict=True)]
+    old, new = (
+        Showing(limit, Sweep.of(truth, column).at(limit), float(weights @ errors / weights.sum()), model.roc_auc)
+        for limit, column, errors, model in zip(limits, scores.values(), wrong, comparison.models, strict=True)
+    )
+    fewer = _fewer_errors(wrong[0], wrong[1], weights, encounters)
+    return Trial(len(truth), int(encounters.max()) + 1, fair, old if course.old else None, new, comparison, fewer)
+
+
+def _fewer_errors(old: Bools, new: Bools, weights: Floats, encounters: Ints) -> bool:
+    """A one-sided test at 5%, on the encounters in which the models differ."""
+    gains = np.bincount(encounters, weights * (old.astype(np.float64) - new))
+    differing = np.count_nonzero(gains)
+    return bool(differing > 1 and gains.sum() > stdtrit(differing - 1, 0.95) * np.sqrt(gains @ gains))

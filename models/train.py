@@ -1,0 +1,75 @@
+"""Make the default model: `python -m models.train --data DIR`."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import cv2
+import numpy as np
+import onnx
+import torch
+
+from models.camera import Random
+from models.collage import Studio
+from models.finder import Finder, train_finder
+from models.head import fit_head
+from models.masks import outline_animals
+from models.network import build
+from models.photos import read_photos
+
+SHIPPED = Path(__file__).parents[1] / "edgeghost" / "model" / "default.onnx"
+FINDER_STEPS = 2400
+HEAD_EXAMPLES = 24_000
+
+T = TypeVar("T")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds portraits/ and scenes/")
+    parser.add_argument("--out", type=Path, default=SHIPPED, help="the ONNX file to write (default: the shipped one)")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep, and find again, the masks and the finder")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    # One thread, so that sums are made in one order.
+    torch.set_num_threads(1)
+    cv2.setNumThreads(0)
+
+    def start(stage: int) -> Random:
+        """Each stage has its own random numbers, so that it doesn't matter whether the earlier ones were kept."""
+        torch.manual_seed(options.seed)
+        cv2.setRNGSeed(options.seed)
+        return np.random.default_rng([options.seed, stage])
+
+    photos = read_photos(options.data)
+    start(0)
+    masks = _kept(options.keep, "masks.pt", lambda: torch.from_numpy(np.stack(outline_animals(photos.portraits))))
+
+    rng = start(1)
+    studio = Studio(photos, list(masks.numpy()), rng)
+    weights = _kept(options.keep, "finder.pt", lambda: train_finder(studio, rng, steps=FINDER_STEPS).state_dict())
+    finder = Finder().eval().requires_grad_(False)
+    finder.load_state_dict(weights)
+
+    rng = start(2)
+    studio = Studio(photos, list(masks.numpy()), rng)
+    model = build(finder, studio, rng)
+    fit_head(model, studio, rng, examples=HEAD_EXAMPLES)
+    onnx.checker.check_model(model, full_check=True)
+    onnx.save(model, options.out)
+    print(f"Wrote {options.out}.")
+
+
+def _kept(folder: Path | None, name: str, make: Callable[[], T]) -> T:
+    if folder and (folder / name).exists():
+        return torch.load(folder / name)
+    result = make()
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        torch.save(result, folder / name)
+    return result
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from support.patrols import DAYLIGHT, patrol, review
+from support.sites import fill
+
+from edgeghost.field import tuning
+from edgeghost.field.drift import drift
+from edgeghost.field.goals import Goal
+from edgeghost.field.reporting import report
+from edgeghost.field.review import next_captures
+from edgeghost.field.scenes import NOTICEABLE
+from edgeghost.picture import LOOK
+
+GOAL = Goal("fpr", 0.1)
+DARK = DAYLIGHT * [0.3, 0.3, 1, 0.3, 0.3, 1, 0.3, 0.3]
+SHIFTS = {
+    "dark": DARK,
+    "blurred": DAYLIGHT * [1, 0.9, 0.4, 1, 1, 1, 0.4, 0.4],
+    "covered": DAYLIGHT * 0.02,
+    "scene": DAYLIGHT + np.array([0, 0, 0, 0.1, 0.1, 0.2, 0, 0]),
+}
+
+
+@pytest.fixture
+def tuned(site):
+    review(site, patrol(site, 400), 100)
+    tuning.apply_advice(site, tuning.tune(site, GOAL))
+    return site
+
+
+def test_the_columns_are_the_score_and_the_look():
+    assert tuple(NOTICEABLE) == ("score", *LOOK)
+
+
+@pytest.mark.parametrize("cause", SHIFTS)
+def test_a_shift_is_noticed_and_named_and_ends_the_certificate(tuned, cause):
+    patrol(tuned, 150, seed=1)
+    assert tuning.standing(tuned).certified
+    first = min(patrol(tuned, 130, seed=2, look=SHIFTS[cause]))
+    found = drift(tuned)
+    assert (found.drifting, found.cause) == (True, cause)
+    assert abs(found.since - first) <= 30
+    assert (tuning.standing(tuned).certified, tuning.standing(tuned).lapsed) == (False, True)
+    assert found.message in report(tuned).evaluation.notes
+
+
+def test_a_shift_of_the_scores_alone_is_noticed_without_looks(tuned):
+    fill(tuned, np.linspace(0.7, 1, 130))
+    assert drift(tuned).cause == "scores"
+
+
+def test_fresh_labels_restore_the_certificate(tuned):
+    truth = patrol(tuned, 400, seed=1, look=DARK)
+    assert not tuning.tune(tuned, GOAL).certified
+    assert set(next_captures(tuned, 300)) <= set(truth)
+    review(tuned, truth, 100)
+    assert not drift(tuned).drifting
+    assert not tuning.standing(tuned).certified
+    advice = tuning.tune(tuned, GOAL)
+    assert (advice.certified, advice.labels) == (True, 100)
+    tuning.apply_advice(tuned, advice)
+    assert tuning.standing(tuned).certified
+    assert report(tuned).to_json()["sampled"] == 200
+
+
+def test_a_shift_that_passes_leaves_no_mark(tuned):
+    patrol(tuned, 200, seed=1, look=SHIFTS["covered"])
+    next_captures(tuned)
+    patrol(tuned, 70, seed=2)
+    assert not drift(tuned).drifting
+    assert tuning.standing(tuned).certified
+    assert tuning.tune(tuned, GOAL).labels == 100
+
+
+def test_nights_are_no_drift_once_the_labels_cover_one(site):
+    review(site, patrol(site, 200, look=DARK) | patrol(site, 200, seed=1), 50)
+    patrol(site, 200, seed=2, look=DARK)
+    assert not drift(site).drifting
+
+
+def test_without_labels_there_is_nothing_to_drift_from(site):
+    patrol(site, 200)
+    patrol(site, 200, seed=1, look=DARK)
+    assert not drift(site).drifting
