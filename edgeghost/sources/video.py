@@ -91,10 +91,10 @@ class Video(Source):
     def _open(self) -> InputContainer:
         try:
             if self._is_file:
-                return av.open(f"file:{self._address}", metadata_errors="replace")
+                return av.open(f"file:{self._address}")
             # Look at little of a stream before starting: what is read meanwhile is stale when it is scored.
             options = {"rtsp_transport": "tcp", "analyzeduration": "500000", "fpsprobesize": "0", "tls_verify": "1"}
-            return av.open(str(self._address), container_options=options, timeout=PATIENCE, metadata_errors="replace")
+            return av.open(str(self._address), container_options=options, timeout=PATIENCE)
         except av.FFmpegError as error:
             raise self._failure(error) from None
 
