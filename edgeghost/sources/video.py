@@ -92,9 +92,8 @@ class Video(Source):
         try:
             if self._is_file:
                 return av.open(f"file:{self._address}")
-            # Look at little of a stream before starting: what is read meanwhile is stale when it is scored.
-            options = {"rtsp_transport": "tcp", "analyzeduration": "500000", "fpsprobesize": "0", "tls_verify": "1"}
-            return av.open(str(self._address), container_options=options, timeout=PATIENCE)
+            url = str(self._address)
+            return av.open(url, container_options={**_stream_options(url)}, timeout=PATIENCE)
         except av.FFmpegError as error:
             raise self._failure(error) from None
 
@@ -114,7 +113,10 @@ class Video(Source):
         reason = "no answer" if isinstance(error, av.ExitError) else error.strerror
         if self._is_file:
             return SourceError(f"{self.name} isn't a video or a photo that can be read ({reason}). Is it whole?")
-        return SourceError(f"Can't read {self.name} ({reason}). Check the address, the password and the network.")
+        certificate = ", its certificate" if self.name.startswith(("rtsps", "https")) else ""
+        return SourceError(
+            f"Can't read {self.name} ({reason}). Check the address, the password{certificate} and the network."
+        )
 
 
 class _Timeline:
@@ -129,6 +131,21 @@ class _Timeline:
             self._start = stamp - expected
         self._last = expected if stamp is None else stamp - self._start
         return round(self._last, 6)
+
+
+def _stream_options(url: str) -> dict[str, str]:
+    # Look at little of a stream before starting: what is read meanwhile is stale when it is scored.
+    options = {"analyzeduration": "500000", "fpsprobesize": "0"}
+    if url.startswith("rtsp"):
+        options["rtsp_transport"] = "tcp"
+    if url.startswith(("rtsps", "https")):
+        import ssl
+
+        # FFmpeg looks for certificates where the machine that built it kept them, and ignores SSL_CERT_FILE.
+        options["tls_verify"] = "1"
+        if authorities := ssl.get_default_verify_paths().cafile:
+            options["ca_file"] = authorities
+    return options
 
 
 def _identify(address: Path | str, duration: int | None) -> str:

@@ -1,9 +1,12 @@
 import shutil
+import ssl
 import subprocess
 
 import numpy as np
 import pytest
 from support.programs import need
+from support.receivers import certificate
+from support.streams import MjpegCamera
 from support.videos import red, red_video, write_photo, write_video
 
 from edgeghost.errors import InputError, SourceError
@@ -104,6 +107,23 @@ def test_a_copy_has_the_same_origin_and_another_video_does_not(tmp_path):
     one, other = red_video(tmp_path / "one.mp4", [0.2] * 3), red_video(tmp_path / "other.mp4", [0.3] * 3)
     copy = shutil.copy(one, tmp_path / "copy.mp4")
     assert frames(one)[0].origin == frames(copy)[0].origin != frames(other)[0].origin
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_camera_behind_tls_is_read_only_once_its_certificate_is_trusted(tmp_path, monkeypatch):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(own := certificate(tmp_path, "camera"))
+    with MjpegCamera(tls=tls) as camera:
+        with pytest.raises(SourceError, match="certificate"):
+            open_source(camera.url)
+        monkeypatch.setenv("SSL_CERT_FILE", str(own))
+        assert next(open_source(camera.url).frames()).picture.size == (64, 64)
+
+
+def test_metadata_that_is_not_utf8_does_no_harm(tmp_path):
+    clip = red_video(tmp_path / "plain.mkv", [0.2] * 3)
+    clip.write_bytes(clip.read_bytes().replace(b"Lavf", b"\xc3\xa8\xff\xfe"))
+    assert len(frames(clip)) == 3
 
 
 @pytest.mark.parametrize(

@@ -45,10 +45,12 @@ def rtsp_stream(folder, video, port=None):
 class MjpegCamera(ThreadingHTTPServer):
     """Sends red frames with a little noise. Set `score`, and `mode` to live, stalled, frozen or unplugged."""
 
-    def __init__(self, score=0.2, fps=30):
+    def __init__(self, score=0.2, fps=30, tls=None):
         super().__init__(("127.0.0.1", 0), _Sender)
         self.score, self.fps, self.mode = score, fps, "live"
-        self.url = f"http://127.0.0.1:{self.server_port}/video"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/video"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def __exit__(self, *_):

@@ -14,10 +14,10 @@ def write_video(path, frames, *, fps=10, codec="libx264", pixels="yuv420p", offs
     quick = {"libx264": {"preset": "ultrafast", "crf": "16"}, "libx265": {"x265-params": "log-level=none"}}
     with av.open(f"file:{path}", "w") as container:
         stream = container.add_stream(codec, rate=fps, options=options or quick.get(codec))
-        stream.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
+        stream.cctx.pix_fmt, stream.cctx.time_base = pixels, Fraction(1, 1000)
         for number, picture in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.cctx.height, stream.cctx.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
             frame.pts, frame.time_base = round(1000 * (offsets[number] if offsets else number / fps)), Fraction(1, 1000)
             container.mux(stream.encode(frame))
