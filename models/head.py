@@ -8,6 +8,7 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from sklearn.linear_model import LogisticRegression
 
+from edgeghost.adapt.anchors import Anchors
 from models.camera import Random, degrade, log_uniform
 from models.collage import Collage, Studio
 from models.crop import FOCUS
@@ -29,6 +30,7 @@ def fit_head(model: onnx.ModelProto, studio: Studio, rng: Random, *, examples: i
     constants = {constant.name: constant for constant in model.graph.initializer}
     for name, values in (("head.weight", weight), ("head.bias", bias)):
         constants[name].CopyFrom(numpy_helper.from_array(values, name))
+    Anchors.of(features, kinds, features @ weight.T + bias).store(model)
 
 
 def gather(model: onnx.ModelProto, studio: Studio, rng: Random, *, examples: int) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +47,7 @@ def gather(model: onnx.ModelProto, studio: Studio, rng: Random, *, examples: int
     for _ in range(examples):
         kind, collage = _example(studio, rng)
         pixels = degrade(collage.pixels, rng) if rng.random() < 0.6 else collage.pixels
-        # The finder knows these scenes to be empty. Make it commit to a spot, as it will in scenes that it doesn't know.
+        # The finder knows these scenes to be empty. Make it commit to a spot, as it will in new ones.
         focus = np.array(FOCUS * (log_uniform(rng, 1, 16) if kind == NEITHER else 1), np.float32)
         features, (top, left), (bottom, right) = session.run(names, {"image": pixels[None], "crop.focus": focus})
         if all(mask[top:bottom, left:right].sum() > 0.4 * mask.sum() for _, mask in collage.animals):
