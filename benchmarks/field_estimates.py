@@ -57,6 +57,10 @@ class Trial:
     def bias(self, name="recall"):
         return float(np.mean(self.errors[name])) if self.errors[name] else np.nan
 
+    def bias_error(self):
+        """The standard error of the recall bias."""
+        return self.rmse() / np.sqrt(max(1, len(self.errors["recall"])))
+
     def rmse(self, name="recall"):
         return float(np.sqrt(np.mean(np.square(self.errors[name])))) if self.errors[name] else np.nan
 

@@ -23,9 +23,9 @@ GRID = 64
 """How many thresholds are tried at once. The search then narrows to the gap beside the best of them."""
 GROWTH = (1.1, 1.25, 1.5, 2, 3, 4, 6, 10, 20, 50, 100)
 """The multiples of today's labels that are tried when saying how many more are needed."""
-RECALL_TAIL = 0.01
-"""People ask again and again, and stop at the first good answer, so each answer may spend only part of the 5%.
-While labelling goes on, recall spends least: it rests on a few finds, and a lucky run without one is common."""
+REPEATED_TAIL = 0.01
+"""While labelling goes on, people ask again and again and stop when they like, so each answer spends only this
+much of the 5%."""
 USELESS_FPR = 0.9
 """Firing on everything meets any recall. While labels can still find better, that is no advice."""
 
@@ -98,7 +98,7 @@ class Search:
 
     @property
     def _tail(self) -> float:
-        return RECALL_TAIL if self.goal.kind == "recall" and not self.evidence.is_complete else TAIL
+        return TAIL if self.evidence.is_complete else REPEATED_TAIL
 
     def _ratio(self, unsure_as_errors: bool = False) -> Ratio:
         outcomes = Outcomes.of(self.evidence.classes, among=self.goal.among, unsure_as_errors=unsure_as_errors)

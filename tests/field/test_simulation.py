@@ -23,7 +23,7 @@ def test_a_messy_crew_biases_nothing(grows):
         trial = field_estimates.growing(USUAL, 40, crew=messy_crew)
     else:
         trial = field_estimates.steady(USUAL, 80, crew=messy_crew, checkpoints=(400,))
-    assert abs(trial.bias()) < 0.03
+    assert abs(trial.bias()) < 0.015 + 2 * trial.bias_error()
     assert trial.coverage() >= 0.9
 
 
