@@ -68,8 +68,9 @@ class Video(Source):
     def _decode(self, container: InputContainer, stream: VideoStream) -> Iterator[tuple[av.VideoFrame, int | None]]:
         codec = stream.codec_context
         codec.options = {"max_pixels": str(MAX_PIXELS)}
-        # Each thread holds a frame back, so a live feed gets more than one only where one can't keep up.
-        codec.thread_count = 1 if self.live and codec.width * codec.height <= 1920 * 1088 else min(cores(), 4)
+        # Each thread holds frames, and holds a live feed back by one, so there are more only where one can't keep up.
+        within_one_thread = 1920 * 1088 if self.live else 1280 * 720
+        codec.thread_count = 1 if codec.width * codec.height <= within_one_thread else min(cores(), 4)
         codec.thread_type = "AUTO"
         # A codec that predicts frames repeats a still scene exactly, so only whole pictures can show a freeze.
         summed = self.endless and codec.name == "mjpeg"
