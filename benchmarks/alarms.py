@@ -1,6 +1,6 @@
 """What receivers cost the feed, how soon an alarm reaches each, and what a scrape of /metrics costs.
 
-Run: python benchmarks/alarms.py [--frames 3000]   (needs Mosquitto)
+Run: python -m benchmarks.alarms [--frames 3000]   (needs Mosquitto)
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Both curves, ROC AUC and average precision: one sweep against scikit-learn's four calls.
 
-Run: python benchmarks/curves.py [--largest 10000000]
+Run: python -m benchmarks.curves [--largest 10000000]
 """
 
 import argparse

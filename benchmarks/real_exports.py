@@ -1,7 +1,7 @@
 """How closely EdgeGhost's scores for real exports match those of each library's own pipeline.
 
     pip install torch torchvision timm transformers onnxscript ultralytics
-    python benchmarks/real_exports.py PHOTOS [--count 40] [--keep FOLDER]
+    python -m benchmarks.real_exports PHOTOS [--count 40] [--keep FOLDER]
 
 PHOTOS is any folder of real photos, some of cats. Every fifth is also tried as a 12-megapixel JPEG, which EdgeGhost
 decodes at a reduced scale. The ImageNet models' score is the sum of their five house-cat classes.
