@@ -174,7 +174,7 @@ class Course:
                 rest = Lesson(lesson.allowed, lesson.weights * ~out)
                 changes[index] = change = fitter.fit(rest, penalty=penalty, hold=self.hold, start=changes[index])
                 logits = fitter.logits(change)[out]
-                loss += lesson.weights[out] @ (log_total(logits) - log_total(logits, lesson.allowed[out]))
+                loss += float(lesson.weights[out] @ (log_total(logits) - log_total(logits, lesson.allowed[out])))
             if loss > least - NOISE:
                 break
             best, least = penalty, loss

@@ -1,19 +1,22 @@
 """What there is to learn from: a site's labelled captures, or a folder of class folders."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from edgeghost.assess.folder import class_folders
 from edgeghost.assess.labels import sort_labels
 from edgeghost.assess.sites import every_survey, fair_samples
 from edgeghost.classes import UNSURE, Classes
 from edgeghost.errors import SourceError
 from edgeghost.model import Classifier
-from edgeghost.site import Site, learnt
+from edgeghost.site import Site
 from edgeghost.site.labels import translate
-from edgeghost.sources.album import Album
+from edgeghost.site.learnt import Learnt, file_of
+from edgeghost.sources.album import fingerprint
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,9 +30,10 @@ class Example:
     """How many captures it stands for: 0 outside the fair sample."""
     captures: tuple[int, ...] = ()
     """Its ids in the site: one for each model that it was run with."""
-    origin: str | None = None
+    file: str | None = None
+    """What stands for the content of its photo or video. A live feed has none."""
     sequence: str = ""
-    """The feed, file or folder that it is a part of."""
+    """The feed, video or folder that it is a part of."""
     frame: int = 0
     start: float = 0.0
     end: float = 0.0
@@ -57,8 +61,8 @@ def site_syllabus(site: Site, old: Classifier) -> Syllabus:
     samples, partial = fair_samples(surveys)
     weights = {} if partial else {each.capture: each.weight for sample in samples for each in sample}
     classes = {model.id: model.classes for model in site.models.all()}
-    known, files = learnt.trained_on(old.metadata).get(site.id, set()), learnt.trained_files(old.metadata)
-    examples: dict[tuple[bytes, str], Example] = {}
+    record = Learnt.read(old.metadata, old.classes.positive)
+    examples: dict[object, Example] = {}
     left_out: Counter[str] = Counter()
     for number in sorted(capture for capture, label in site.labels.standing().items() if label):
         capture = site.captures.get(number)
@@ -71,20 +75,21 @@ def site_syllabus(site: Site, old: Classifier) -> Syllabus:
             left_out["without_a_picture"] += 1
             continue
         stretch = capture.offset, round(capture.offset + capture.duration, 6)
+        file = capture.origin and file_of(capture.origin)
         example = Example(
             label=label,
             pictures=pictures,
             weight=weights.get(number, 0.0),
             captures=(number,),
-            origin=capture.origin,
-            sequence=learnt.file_of(capture.origin) if capture.origin and capture.duration else f"run {capture.run}",
+            file=file,
+            sequence=file if file and capture.duration else f"run {capture.run}",
             frame=capture.first_frame,
             start=stretch[0],
             end=stretch[1],
-            known=number in known or learnt.overlaps(files, capture.origin, *stretch),
+            known=record.has_capture(site.id, number) or record.has_stretch(file, *stretch),
         )
         # A file that was run with two models is in two logs, and counts once.
-        key = hashlib.sha256(pictures[0].read_bytes()).digest(), f"{label} {capture.origin or number} {stretch}"
+        key = (capture.origin, stretch) if file else number
         examples[key] = _merged(examples[key], example) if key in examples else example
     return Syllabus(str(site.path), "captures", old.classes, list(examples.values()), left_out, site_id=site.id)
 
@@ -93,26 +98,13 @@ def folder_syllabus(folder: Path, old: Classifier, positive: Sequence[str]) -> S
     """The photos of a folder. Each one's label is the name of the subfolder that it lies in."""
     if not folder.is_dir():
         raise SourceError(f"{folder} isn't a folder. Give one that holds a subfolder of photos for each class.")
-    frames = list(Album(folder).frames())
-    places = [Path(frame.photo or "").relative_to(folder).parts for frame in frames]
-    typed = [parts[0] if len(parts) > 1 else "" for parts in places]
-    if not any(typed):
-        raise SourceError(
-            f"{folder} has its photos outside any class folder. Put each class's in a subfolder that is named after it."
-        )
+    photos, typed = class_folders(folder)
     labelling = sort_labels(typed, where=lambda index: str(folder / typed[index]), positive=positive)
-    files = learnt.trained_files(old.metadata)
-    examples = [
-        Example(
-            label=label,
-            pictures=(folder.joinpath(*parts),),
-            origin=frame.origin,
-            frame=frame.number,
-            known=learnt.overlaps(files, frame.origin),
-        )
-        for frame, parts, label, usable in zip(frames, places, labelling.labels.tolist(), labelling.usable, strict=True)
-        if usable
-    ]
+    record = Learnt.read(old.metadata, old.classes.positive)
+    examples = []
+    for number in np.flatnonzero(labelling.usable).tolist():
+        label, file = str(labelling.labels[number]), fingerprint(photo := photos[number])
+        examples.append(Example(label=label, pictures=(photo,), file=file, frame=number, known=file in record.files))
     return Syllabus(str(folder), "photos", labelling.classes, examples, Counter(labelling.left_out), labelling.notes)
 
 

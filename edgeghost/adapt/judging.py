@@ -93,6 +93,8 @@ class Judgement:
     reason: str
     threshold: float
     trial: Trial | None
+    held_out: Floats
+    """The score of each example's plain picture from a head that hadn't seen it, or NaN."""
     mended: int = 0
     """Labelled mistakes that kept recurring, and that the new model, having learnt from them, gets right."""
 
@@ -112,7 +114,7 @@ def judge(course: Course, fit: Fit, noun: str) -> Judgement:
     broken = int((course.testable & ~course.mistakes & ~held_right).sum())
 
     def judged(verdict: Verdict, reason: str) -> Judgement:
-        return Judgement(verdict, reason, threshold, trial, int(mended.sum()))
+        return Judgement(verdict, reason, threshold, trial, held.plain, int(mended.sum()))
 
     if trial and trial.learnt_nothing:
         return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")

@@ -1,6 +1,6 @@
 """`adapt`: from a site's labels, or from class folders, to a new model. Nothing is switched here."""
 
-import json
+import math
 import re
 import tempfile
 from collections import Counter
@@ -15,16 +15,17 @@ from threadpoolctl import threadpool_limits
 from edgeghost.adapt.anchors import Anchors, Matrix
 from edgeghost.adapt.course import Course, Fit
 from edgeghost.adapt.examples import Example, Syllabus, folder_syllabus, site_syllabus
-from edgeghost.adapt.judging import TOLERANCE, forgetting, judge
+from edgeghost.adapt.judging import TOLERANCE, Judgement, forgetting, judge
 from edgeghost.adapt.network import Network
-from edgeghost.adapt.result import THRESHOLD, Adaptation
+from edgeghost.adapt.result import Adaptation
 from edgeghost.assess.scoring import Progress
 from edgeghost.classes import NEITHER, Classes, listed, match
 from edgeghost.errors import InputError, ModelError, SourceError
 from edgeghost.model import Classifier
 from edgeghost.model.classifier import SAVED_GRAPH
 from edgeghost.parallel import ordered_map
-from edgeghost.site import Site, learnt
+from edgeghost.site import Site
+from edgeghost.site.learnt import Learnt
 from edgeghost.site.thresholds import DEFAULT_THRESHOLD
 from edgeghost.sources.photos import open_photo
 
@@ -47,7 +48,7 @@ def adapt_site(
         )
     syllabus = site_syllabus(site, old)
     result, file = _adapt(network, syllabus, site.thresholds.current(old.id), progress, anew=False)
-    return _saved(result, file, out or site)
+    return _saved(result, file, out or site) if file else result
 
 
 def adapt_folder(
@@ -72,7 +73,7 @@ def adapt_folder(
         classes = Classes.choose(model.classes.names, syllabus.classes.positive)
         syllabus = replace(syllabus, classes=classes, examples=examples)
     result, file = _adapt(network, syllabus, DEFAULT_THRESHOLD, progress, anew=anew)
-    return _saved(result, file, out or _unused_path(result.name or ""))
+    return _saved(result, file, out or _unused_path(result.name)) if file else result
 
 
 # On matrices this small BLAS's threads gain nothing, and beside a live feed their spinning costs minutes.
@@ -110,8 +111,8 @@ def _adapt(
     stem = "-".join(syllabus.classes.positive) if anew else re.sub(r"-adapted-\d+$", "", old.name)
     result = replace(result, name=stem if anew else f"{stem}-adapted-{len(syllabus.examples)}")
     settings = {"name": result.name, "classes": syllabus.classes.names, "positive": syllabus.classes.positive}
-    notes = _record(syllabus, {} if anew else old.metadata) | {THRESHOLD: repr(judgement.threshold)}
-    notes |= {learnt.HELD_OUT: result.evidence} if result.evidence else {}
+    inherited = Learnt() if anew else Learnt.read(old.metadata, old.classes.positive)
+    notes = _record(syllabus, judgement, inherited).metadata()
     anchors = _new_anchors(course, fit, views[fit.view])
     return result, versions[fit.view].rebuilt(fit.fitter.head(fit.change), settings, anchors, notes)
 
@@ -159,18 +160,16 @@ def _notes(course: Course, *, anew: bool) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _record(syllabus: Syllabus, inherited: dict[str, str]) -> dict[str, str]:
+def _record(syllabus: Syllabus, judgement: Judgement, inherited: Learnt) -> Learnt:
     """What the new model has learnt from, with what its parent had."""
-    captures, files = learnt.trained_on(inherited), learnt.trained_files(inherited)
-    for example in syllabus.examples:
+    record = replace(inherited.unscored(), threshold=judgement.threshold, positive=syllabus.classes.positive)
+    for example, score in zip(syllabus.examples, judgement.held_out.tolist(), strict=True):
         if syllabus.site_id:
-            captures.setdefault(syllabus.site_id, set()).update(example.captures)
-        if example.origin:
-            files.setdefault(learnt.file_of(example.origin), []).append((example.start, example.end))
-    return {
-        learnt.TRAINED_ON: json.dumps({site: sorted(ids) for site, ids in captures.items()}),
-        learnt.TRAINED_FILES: json.dumps({file: sorted(set(spans)) for file, spans in files.items()}),
-    }
+            scores = dict.fromkeys(example.captures, None if math.isnan(score) else score)
+            record.captures.setdefault(syllabus.site_id, {}).update(scores)
+        if example.file:
+            record.files.setdefault(example.file, []).append((example.start, example.end))
+    return record
 
 
 def _new_anchors(course: Course, fit: Fit, features: Matrix) -> Anchors | None:
@@ -200,10 +199,8 @@ def _unused_path(name: str) -> Path:
     return next(path for path in paths if not any(Path().glob(f"{path}.*"))).with_suffix(".onnx")
 
 
-def _saved(result: Adaptation, file: bytes | None, place: Path | Site) -> Adaptation:
+def _saved(result: Adaptation, file: bytes, place: Path | Site) -> Adaptation:
     """Put the file in its place, whole, and only once it has been seen to load."""
-    if file is None:
-        return result
     with tempfile.TemporaryDirectory(dir=place.path if isinstance(place, Site) else place.parent) as folder:
         path = Path(folder, SAVED_GRAPH)
         path.write_bytes(file)

@@ -132,7 +132,7 @@ def _find_head(graph: onnx.GraphProto, output: str) -> tuple[Head, str, tuple[on
 def _add_head(graph: onnx.GraphProto, head: Head, features: str, output: str, *, softmax: bool) -> None:
     logits = "logits" if softmax else output
     constants = {"head.weight": head.weight, "head.bias": head.bias}
-    graph.initializer.extend(numpy_helper.from_array(np.float32(value), name) for name, value in constants.items())
+    graph.initializer.extend(numpy_helper.from_array(value.astype("f4"), name) for name, value in constants.items())
     graph.node.append(helper.make_node("Gemm", [features, *constants], [logits], transB=1))
     if softmax:
         graph.node.append(helper.make_node("Softmax", [logits], [output]))

@@ -8,9 +8,6 @@ from typing import Any
 from edgeghost.adapt.examples import Syllabus
 from edgeghost.adapt.judging import Judgement, Trial, Verdict
 
-THRESHOLD = "edgeghost.threshold"
-"""A model's metadata: the threshold to start with."""
-
 
 @dataclass(frozen=True)
 class Adaptation:
@@ -20,7 +17,7 @@ class Adaptation:
     old_name: str
     judgement: Judgement | None = None
     notes: tuple[str, ...] = ()
-    name: str | None = None
+    name: str = ""
     model: Path | None = None
     model_id: str | None = None
 
@@ -52,20 +49,11 @@ class Adaptation:
             return f"No new model: {self.judgement.reason}."
         return f"There is a new model: {self.judgement.reason}."
 
-    @property
-    def evidence(self) -> str:
-        """The held-out result in a sentence, if there is one."""
-        if (trial := self.trial) is None:
-            return ""
-        against = f", against {trial.old.error_rate:.1%} for {self.old_name}" if trial.old else ""
-        tested = f"{trial.captures:,} {self.syllabus.noun}"
-        return f"Cross-validated on {tested} when it was made, it got {trial.new.error_rate:.1%} wrong{against}."
-
     def to_json(self) -> dict[str, Any]:
         return {
             "model": self.model and str(self.model),
             "model_id": self.model_id,
-            "name": self.name,
+            "name": self.name or None,
             "verdict": self.verdict,
             "summary": self.summary,
             "threshold": self.threshold,

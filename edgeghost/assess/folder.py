@@ -13,8 +13,8 @@ from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, listed, match
 from edgeghost.errors import InputError, SourceError
 from edgeghost.evaluation.arrays import Bools
 from edgeghost.model import Classifier
-from edgeghost.site.learnt import overlaps, trained_files
-from edgeghost.sources.album import Album
+from edgeghost.site.learnt import Learnt
+from edgeghost.sources.album import fingerprint
 from edgeghost.sources.photos import find_photos
 
 ONLY_LEARNT = "A model learnt from every one of these photos, so this is no test of it. Use photos that it hasn't seen."
@@ -27,14 +27,9 @@ def folder_items(
     negative: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Items:
-    """Score the photos. Each one's label is the name of the subfolder that it lies in, however deep."""
-    photos = find_photos(folder)
-    places = [photo.relative_to(folder).parts for photo in photos]
-    typed = [parts[0] if len(parts) > 1 else "" for parts in places]
+    """Score the photos of a folder of class folders, but for those that a model learnt from."""
+    photos, typed = class_folders(folder)
     folders = sorted(set(typed) - {""})
-    if not folders:
-        problem = "has its photos outside any class folder" if photos else "holds no photos"
-        raise SourceError(f"{folder} {problem}. Put each class's photos in a subfolder that is named after it.")
     positives = {name: _positive(classifier, folders, negative) for name, classifier in classifiers.items()}
     if len({frozenset(match(name, folders) for name in each) for each in positives.values()}) > 1:
         looks_for = [f"{name} for {' or '.join(each)}" for name, each in positives.items()]
@@ -47,7 +42,7 @@ def folder_items(
         known=[name for classifier in classifiers.values() for name in classifier.classes.names],
     )
     labelled = labelling.labels != ""
-    learnt = labelled & _learnt(folder, classifiers.values())
+    learnt = labelled & _learnt(photos, classifiers.values())
     only_learnt = bool(learnt.any() and (learnt == labelled).all())
     if not only_learnt:
         labelled &= ~learnt
@@ -58,6 +53,7 @@ def folder_items(
     labels = labelling.labels[labelled][scored.readable]
     sure = labels != UNSURE
     photos = list(compress(compress(photos, scored.readable), sure))
+    trained_on = {"trained_on": int(learnt.sum())} if learnt.any() and not only_learnt else {}
     return Items(
         source=str(folder),
         noun="photos",
@@ -68,16 +64,27 @@ def folder_items(
         scores={name: scores[sure] for name, scores in scored.scores.items()},
         unsure=next(iter(scored.scores.values()))[~sure].tolist(),
         models=scored.models,
-        left_out=labelling.left_out | {"trained_on": int((learnt & ~labelled).sum()), "unreadable": len(scored.broken)},
+        left_out=labelling.left_out | trained_on | {"unreadable": len(scored.broken)},
         notes=(ONLY_LEARNT,) * only_learnt + labelling.notes + scored.notes,
         gap="a model learnt from every one of these photos" if only_learnt else None,
     )
 
 
-def _learnt(folder: Path, classifiers: Iterable[Classifier]) -> Bools:
-    """Whether any model was trained on each photo. Where no model was adapted, one False for them all."""
-    files = {file: spans for each in classifiers for file, spans in trained_files(each.metadata).items()}
-    return np.array([overlaps(files, frame.origin) for frame in Album(folder).frames()] if files else False)
+def class_folders(folder: Path) -> tuple[list[Path], list[str]]:
+    """The photos, and the name of the subfolder that each lies in, however deep. A loose one's is empty."""
+    photos = find_photos(folder)
+    places = [photo.relative_to(folder).parts for photo in photos]
+    typed = [parts[0] if len(parts) > 1 else "" for parts in places]
+    if not any(typed):
+        problem = "has its photos outside any class folder" if photos else "holds no photos"
+        raise SourceError(f"{folder} {problem}. Put each class's photos in a subfolder that is named after it.")
+    return photos, typed
+
+
+def _learnt(photos: Sequence[Path], classifiers: Iterable[Classifier]) -> Bools:
+    """Whether any model was trained on each photo."""
+    files = {file for each in classifiers for file in Learnt.read(each.metadata, each.classes.positive).files}
+    return np.array([bool(files) and fingerprint(photo) in files for photo in photos])
 
 
 def _name(photo: Path, folder: Path) -> str:

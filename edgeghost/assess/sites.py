@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from itertools import compress
 from pathlib import Path
@@ -13,12 +13,13 @@ from edgeghost.assess.items import Items
 from edgeghost.assess.scoring import Progress, by_name, score_pictures
 from edgeghost.classes import UNSURE, Classes, fold, match
 from edgeghost.errors import InputError
+from edgeghost.evaluation.arrays import Floats
 from edgeghost.field.choice import choose_classifier
 from edgeghost.field.figures import Figures
 from edgeghost.field.survey import TRAINED_NOTE, Sampled, Survey
 from edgeghost.model import Classifier
 from edgeghost.site import Site
-from edgeghost.site.learnt import HELD_OUT, Stretches, overlaps, trained_files, trained_on
+from edgeghost.site.learnt import Learnt
 
 IN_USE = "current"
 NOTES = {
@@ -26,6 +27,10 @@ NOTES = {
     "outside_the_fair_sample": "{:,} labels that the review queue hasn't reached are left out: they may be biased.",
 }
 PARTIAL = "the labels cover only part of the log. Label what `edgeghost label` offers"
+HELD_OUT = (
+    "{name} was trained on {count:,} of these captures. For those it is given the scores from when it was made, "
+    "each by a head that had learnt from other encounters only."
+)
 SPENT = "every labelled capture is one that a model learnt from"
 
 
@@ -43,7 +48,9 @@ def site_items(
         classes = _classes([survey.model.classes for survey in surveys], positive)
         classifiers = find_models(models, paths, positive=positive)
         samples, partial = fair_samples(surveys)
-        pictured, left_out = _usable(samples, list(classifiers.values()), sites)
+        records = {name: Learnt.read(each.metadata, each.classes.positive) for name, each in classifiers.items()}
+        pictured, left_out = _usable(samples, list(records.values()))
+        held_out = {name: _held_out_scores(record, list(pictured)) for name, record in records.items()}
     logs = [part.log.label[part.among] for survey in surveys for part in survey.parts]
     left_out["outside_the_fair_sample"] = sum(int((labels >= 0).sum()) for labels in logs) - sum(map(len, samples))
     names = [f"{each.site.path.name}, " * (len(sites) > 1) + f"capture {each.capture}" for each in pictured]
@@ -51,9 +58,15 @@ def site_items(
     kept = list(compress(pictured, scored.readable))
     notes = [note.format(left_out[cause]) for cause, note in NOTES.items() if left_out[cause]]
     notes += dict.fromkeys(note for survey in surveys for note in survey.notes)
+    scores = {}
+    for name, afresh in scored.scores.items():
+        held = held_out[name][scored.readable]
+        scores[name] = np.where(np.isnan(held), afresh, held)
+        if count := np.count_nonzero(~np.isnan(held)):
+            notes.append(HELD_OUT.format(name=name, count=count))
     spent = not kept and left_out["trained_on"] > 0
     if spent:
-        notes += _none_left(classifiers)
+        notes.append("To compare afresh, run on new pictures and label them: edgeghost label")
     elif not kept:
         notes.append("There are no labels to compare on. Label some captures with: edgeghost label")
     return Items(
@@ -64,7 +77,7 @@ def site_items(
         names=list(compress(names, scored.readable)),
         pictures=[pictured[each] for each in kept],
         weights=np.array([each.weight for each in kept]),
-        scores=scored.scores,
+        scores=scores,
         models=scored.models,
         left_out={**left_out, "unreadable": len(scored.broken)},
         notes=(*notes, *_other_positives(classifiers, classes), *scored.notes),
@@ -95,20 +108,12 @@ def fair_samples(surveys: Sequence[Survey]) -> tuple[list[list[Sampled]], bool]:
 
 
 def _usable(
-    samples: Sequence[Sequence[Sampled]], classifiers: Sequence[Classifier], sites: Sequence[Site]
+    samples: Sequence[Sequence[Sampled]], records: Sequence[Learnt]
 ) -> tuple[dict[Sampled, Path], Counter[str]]:
     """The captures that can be scored fairly, with their pictures, and a count of the others."""
-    trained, files = _trained_on(classifiers), [trained_files(each.metadata) for each in classifiers]
-    # The same photos or video, run with two models, are in two logs under different ids.
-    learnt = {
-        _identity(site, picture)
-        for site in sites
-        if len(site.models.all()) > 1
-        for site_id, capture in trained
-        if site_id == site.id and (picture := _picture(site, capture))
-    }
     usable: dict[Sampled, Path] = {}
     left_out: Counter[str] = Counter()
+    # The same photos or video, run with two models, are in two logs under different ids.
     earlier: set[tuple[str, bytes]] = set()
     for sample in samples:
         seen = set()
@@ -119,7 +124,7 @@ def _usable(
                 left_out["without_a_picture"] += 1
             elif (identity := _identity(each.site, picture)) in earlier:
                 left_out["repeated"] += 1
-            elif (each.site.id, each.capture) in trained or identity in learnt or _in_files(each, files):
+            elif any(_spent(record, each) for record in records):
                 left_out["trained_on"] += 1
             else:
                 usable[each] = picture
@@ -136,9 +141,17 @@ def _picture(site: Site, capture: int) -> Path | None:
     return None
 
 
-def _in_files(sampled: Sampled, files: Sequence[Stretches]) -> bool:
-    capture = sampled.site.captures.get(sampled.capture)
-    return any(overlaps(each, capture.origin, capture.offset, capture.offset + capture.duration) for each in files)
+def _spent(record: Learnt, sampled: Sampled) -> bool:
+    """Whether a model learnt from a capture, and has no score for it from a head that didn't."""
+    site, capture = sampled.site, sampled.site.captures.get(sampled.capture)
+    if record.has_capture(site.id, capture.id):
+        return record.held_out_score(site.id, capture.id) is None
+    return record.has_stretch(capture.origin, capture.offset, capture.offset + capture.duration)
+
+
+def _held_out_scores(record: Learnt, sample: Sequence[Sampled]) -> Floats:
+    """NaN for the captures that a model didn't learn from."""
+    return np.array([record.held_out_score(each.site.id, each.capture) for each in sample], np.float64)
 
 
 def _identity(site: Site, picture: Path) -> tuple[str, bytes]:
@@ -176,15 +189,3 @@ def _other_positives(classifiers: Mapping[str, Classifier], classes: Classes) ->
         for name, each in classifiers.items()
         if set(map(fold, each.classes.positive)) != set(map(fold, classes.positive))
     ]
-
-
-def _trained_on(classifiers: Iterable[Classifier]) -> set[tuple[str, int]]:
-    """The site and id of every capture that any of the models has learnt from."""
-    records = (trained_on(classifier.metadata) for classifier in classifiers)
-    return {(site, capture) for record in records for site, captures in record.items() for capture in captures}
-
-
-def _none_left(classifiers: Mapping[str, Classifier]) -> list[str]:
-    """What to say when every label is one that a model learnt from."""
-    earlier = [f"{name}: {each.metadata[HELD_OUT]}" for name, each in classifiers.items() if HELD_OUT in each.metadata]
-    return [*earlier, "To compare afresh, run on new pictures and label them: edgeghost label"]

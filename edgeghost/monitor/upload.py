@@ -15,7 +15,7 @@ SOURCE = "upload"
 
 def add_photo(site: Site, classifier: Classifier, photo: bytes, *, name: str = "photo") -> Capture:
     """Score a photo and log it as a run of its own. The same photo sent again is the same capture."""
-    origin = f"{SOURCE}-{hashlib.sha256(photo).hexdigest()[:24]}"
+    origin = f"{hashlib.sha256(photo).hexdigest()[:24]}-{SOURCE}"
     scored = score(classifier, Frame(0, 0.0, open_photo(photo), origin=origin, photo=f"{SOURCE}: {name}"))
     entry = photo_entry(scored, classifier.id, site.clock.now(), site.thresholds.current(classifier.id))
     if site.models.active_id() is None:

@@ -1,63 +1,69 @@
-"""The photos and stretches of video that a model learnt from, which must not count in its figures when run again."""
+"""What a model learnt from. The record travels in its file, so that those pictures never flatter its figures."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 
-from edgeghost.errors import ModelError
-from edgeghost.site.database import Database
+from edgeghost.errors import InputError, ModelError
+from edgeghost.site.thresholds import check_threshold
 
-TRAINED_ON = "edgeghost.trained_on"
-"""A model's metadata: a JSON object from the ids of sites to the ids of captures."""
-TRAINED_FILES = "edgeghost.trained_files"
-"""A model's metadata: a JSON object from each `file_of` an origin to pairs of first and last second."""
-HELD_OUT = "edgeghost.held_out"
-"""A model's metadata: a sentence on how it did on labels that it hadn't learnt from."""
+KEY = "edgeghost.learnt"
 
-Stretches = dict[str, list[tuple[float, float]]]
+
+@dataclass(frozen=True)
+class Learnt:
+    """The record of one model and those that it was adapted from. It is empty for a model that never was."""
+
+    captures: dict[str, dict[int, float | None]] = field(default_factory=dict)
+    """By site and capture: the score from a head that had not seen it, if there was one."""
+    files: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    """By `file_of` an origin: the first and last second of each stretch. A photo lasts from 0 to 0."""
+    threshold: float | None = None
+    """The one to start with."""
+    positive: tuple[str, ...] = ()
+    """The classes that the scores and the threshold are for."""
+
+    @classmethod
+    def read(cls, metadata: Mapping[str, str], positive: Sequence[str]) -> "Learnt":
+        """The record in a model's metadata, as it bears on a search for the `positive` classes."""
+        if KEY not in metadata:
+            return cls()
+        try:
+            stored = json.loads(metadata[KEY])
+            record = cls(
+                {
+                    site: {int(capture): score and float(score) for capture, score in scores.items()}
+                    for site, scores in stored["captures"].items()
+                },
+                {file: [(float(start), float(end)) for start, end in spans] for file, spans in stored["files"].items()},
+                stored["threshold"] and check_threshold(stored["threshold"]),
+                tuple(stored["positive"]),
+            )
+        except (ValueError, TypeError, AttributeError, KeyError, InputError):
+            raise ModelError(f"The model's metadata {KEY} is damaged. Copy the model again.") from None
+        return record if set(record.positive) == set(positive) else record.unscored()
+
+    def metadata(self) -> dict[str, str]:
+        return {KEY: json.dumps(asdict(self))}
+
+    def unscored(self) -> "Learnt":
+        """A copy that says only what was learnt from."""
+        captures = {site: dict.fromkeys(scores) for site, scores in self.captures.items()}
+        return Learnt(captures, {file: list(spans) for file, spans in self.files.items()})
+
+    def has_capture(self, site_id: str, capture: int) -> bool:
+        return capture in self.captures.get(site_id, ())
+
+    def held_out_score(self, site_id: str, capture: int) -> float | None:
+        return self.captures.get(site_id, {}).get(capture)
+
+    def has_stretch(self, origin: str | None, start: float = 0, end: float = 0) -> bool:
+        """Whether a photo, or any of a part of a video, was learnt from. Stretches that only touch are apart."""
+        spans = self.files.get(file_of(origin), ()) if origin else ()
+        return any(start == first or min(end, last) - max(start, first) > 1e-3 for first, last in spans)
 
 
 def file_of(origin: str) -> str:
-    """The part of an origin that stands for the file, however it was cropped and whichever copy it is."""
+    """The part of an origin that stands for the file's content, whatever its name and however it was cropped."""
     return re.split("[ -]", origin, maxsplit=1)[0]
-
-
-def trained_on(metadata: Mapping[str, str]) -> dict[str, set[int]]:
-    """The captures that a model learnt from, by site."""
-    try:
-        return {site: set(map(int, ids)) for site, ids in json.loads(metadata.get(TRAINED_ON, "{}")).items()}
-    except (ValueError, TypeError, AttributeError):
-        raise _damaged() from None
-
-
-def trained_files(metadata: Mapping[str, str]) -> Stretches:
-    """What a model learnt from, by file. A photo is the stretch from 0 to 0."""
-    try:
-        record = json.loads(metadata.get(TRAINED_FILES, "{}"))
-        return {file: [(float(start), float(end)) for start, end in spans] for file, spans in record.items()}
-    except (ValueError, TypeError, AttributeError):
-        raise _damaged() from None
-
-
-def overlaps(stretches: Stretches, origin: str | None, start: float = 0, end: float = 0) -> bool:
-    """Whether a photo, or a part of a video, is in any of the stretches. Those that only touch are apart."""
-    spans = stretches.get(file_of(origin), ()) if origin else ()
-    return any(start == first or min(end, last) - max(start, first) > 1e-3 for first, last in spans)
-
-
-def keep(db: Database, model_id: str, metadata: Mapping[str, str]) -> None:
-    """Note what a model learnt from, so that its file needn't be read again."""
-    if stretches := trained_files(metadata):
-        db.set_note(f"learnt by {model_id}", stretches)
-
-
-def captures(db: Database, model_id: str) -> list[int]:
-    """The ids of those of a model's own captures that it had learnt from."""
-    if not (stretches := db.note(f"learnt by {model_id}")):
-        return []
-    from_files = "SELECT id, origin, offset, offset + duration FROM captures WHERE origin IS NOT NULL AND model = ?"
-    return [capture for capture, *stretch in db.rows(from_files, model_id) if overlaps(stretches, *stretch)]
-
-
-def _damaged() -> ModelError:
-    return ModelError("A model has a damaged record of what it learnt from. Adapt again.")

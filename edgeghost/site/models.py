@@ -9,10 +9,11 @@ from typing import Protocol
 
 from edgeghost.classes import Classes
 from edgeghost.errors import InputError, SiteError
-from edgeghost.site import learnt
 from edgeghost.site.clock import Clock
 from edgeghost.site.database import Database
 from edgeghost.site.folder import Folder
+from edgeghost.site.learnt import Learnt
+from edgeghost.site.thresholds import Thresholds
 
 
 class Keepable(Protocol):
@@ -71,13 +72,18 @@ class Models:
         return active
 
     def add(self, model: Keepable) -> StoredModel:
-        """Keep a copy of a model, without putting it to use."""
+        """Keep a copy of a model, without putting it to use. One that was adapted brings its starting threshold."""
+        record = Learnt.read(getattr(model, "metadata", {}), model.classes.positive)
+        thresholds = Thresholds(self._db, self._clock)
         with self._db.writing():
             if not self.find(model.id) or not self._path(model.id).exists():
                 self._copy(model)
             names, positive = json.dumps(model.classes.names), json.dumps(model.classes.positive)
             self._db.change("INSERT OR IGNORE INTO models VALUES (?, ?, ?, ?)", model.id, model.name, names, positive)
-            learnt.keep(self._db, model.id, getattr(model, "metadata", {}))
+            if record.files:
+                self._db.set_note(f"learnt by {model.id}", record.files)
+            if record.threshold is not None and not thresholds.history(model.id):
+                thresholds.set(model.id, record.threshold, evidence={"certified": False})
         return self.get(model.id)
 
     def use(self, model_id: str, *, switch: bool = False) -> None:
@@ -99,7 +105,11 @@ class Models:
 
     def learnt(self, model_id: str) -> list[int]:
         """The ids of a model's captures that show photos or video which it was trained on."""
-        return learnt.captures(self._db, model_id)
+        if not (files := self._db.note(f"learnt by {model_id}")):
+            return []
+        record = Learnt(files=files)
+        select = "SELECT id, origin, offset, offset + duration FROM captures WHERE origin IS NOT NULL AND model = ?"
+        return [capture for capture, *stretch in self._db.rows(select, model_id) if record.has_stretch(*stretch)]
 
     def switches(self) -> list[tuple[str, str]]:
         """The old and the new id of every switch so far, in order."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from collections import Counter
 from collections.abc import Generator
 from contextlib import suppress
@@ -24,15 +25,20 @@ class Album(Source):
         self.total = len(self._photos)
 
     def frames(self) -> Generator[Frame, None, None]:
-        seen: Counter[bytes] = Counter()
+        seen: Counter[str] = Counter()
         for number, path in enumerate(self._photos):
-            # A photo is known by its name and content, so that a folder that has moved still counts once.
-            digest = hashlib.sha1(os.fsencode(path.name), usedforsecurity=False)
-            with suppress(OSError), path.open("rb", buffering=0) as file:
-                while chunk := file.read(1 << 18):
-                    digest.update(chunk)
-            seen[key := digest.digest()[:12]] += 1
-            yield Frame(number, 0.0, _Unopened(path), origin=f"{key.hex()}-{seen[key]}", photo=str(path))
+            # A photo is known by its content and name, so that a folder that has moved still counts once.
+            seen[key := f"{fingerprint(path)}-{zlib.crc32(os.fsencode(path.name)):x}"] += 1
+            yield Frame(number, 0.0, _Unopened(path), origin=f"{key}-{seen[key]}", photo=str(path))
+
+
+def fingerprint(photo: Path) -> str:
+    """What stands for a photo's content."""
+    digest = hashlib.sha256()
+    with suppress(OSError), photo.open("rb", buffering=0) as file:
+        while chunk := file.read(1 << 18):
+            digest.update(chunk)
+    return digest.hexdigest()[:24]
 
 
 class _Unopened(Picture):

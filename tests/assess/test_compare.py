@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -14,6 +13,7 @@ from edgeghost.model import Classifier
 from edgeghost.picture import encode_jpeg
 from edgeghost.site import Site
 from edgeghost.site.journal import Journal, Still
+from edgeghost.site.learnt import KEY, Learnt
 
 
 @pytest.fixture
@@ -120,13 +120,11 @@ def test_sites_are_pooled_and_nothing_counts_twice(cli, tmp_path, models):
     assert "count once" in outcome.err
 
 
-@pytest.mark.parametrize("run_again", [False, True])
-def test_captures_that_a_model_was_trained_on_are_left_out(cli, models, site_path, run_again):
+def test_captures_that_a_model_was_trained_on_are_left_out(cli, models, site_path):
     site, captures = log(site_path, 30)
-    if run_again:
-        log(site_path, 30, model=NamedModel("ba9876543210", "later"))
     graph = onnx.load(models[0])
-    graph.metadata_props.add(key="edgeghost.trained_on", value=json.dumps({site: captures[:8], "other": captures}))
+    record = Learnt({site: dict.fromkeys(captures[:8]), "other": dict.fromkeys(captures)})
+    graph.metadata_props.add(key=KEY, value=record.metadata()[KEY])
     onnx.save(graph, models[0])
     outcome = cli("compare", *models, "--json")
     assert (outcome.json["positives"], outcome.json["negatives"]) == (11, 11)

@@ -23,9 +23,7 @@ def switch_model(context: Context, /, *, model: Text) -> object:
 
 @post("/api/model/undo")
 def undo_switch(context: Context, /) -> object:
-    from edgeghost.adapt.switching import switch_back
-
-    switch_back(context.site)
+    context.site.models.undo()
     return current.function(context)
 
 
