@@ -6,7 +6,6 @@ Run: python -m benchmarks.field_drift [--sites 2] [--data FOLDER]
 """
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
 import cv2
@@ -18,11 +17,12 @@ from benchmarks.field_world import Population
 from edgeghost.field.scenes import Scenes
 from edgeghost.picture import look
 
+POPULATION = Population.normal(0.1, 0.99, "over-confident")
 SIZE = (320, 240)
 VIEWS = 40
 GAINS = np.geomspace(0.2, 1.4, 12)
 PER_DAY, DAYS, DAYS_COVERED = 1000, 30, 2
-CHECK_EVERY, PATIENCE = 20, 200
+CHECK_EVERY, PATIENCE, STARTS = 20, 200, 10
 CAMERAS = {"fixed camera": 1, "walked through 4 rooms": 4, "every capture elsewhere": VIEWS}
 """How many places each kind of site shows."""
 
@@ -85,9 +85,6 @@ def timeline(places, random):
     return view, light, POPULATION.draw(random, size, 0.15 - 0.1 * daylight)[1]
 
 
-POPULATION = Population.normal(0.1, 0.99, "over-confident")
-
-
 def warnings(rows, first):
     """The departure, or None, as the log grows from `first` captures to its whole length."""
     scenes = Scenes()
@@ -96,20 +93,23 @@ def warnings(rows, first):
 
 
 def site(photo, places, random):
-    """A month's false warnings, and for each shift how many captures it took to notice and the cause given."""
+    """A month's false warnings, and for each shift, begun at several times, how many captures it took to notice."""
     pictures = views(photo, places, random)
     view, light, scores = timeline(places, random)
     rows = np.column_stack([scores, looks(pictures, random)[view, light]])
     warned = np.array([each is not None for each in warnings(rows, PER_DAY * DAYS_COVERED)])
-    noticed = {}
-    for name in (*SHIFTS, "new place"):
-        changed = [SHIFTS[name](each) for each in pictures] if name in SHIFTS else views(photo, places, random)
-        start = int(random.integers(PER_DAY * DAYS_COVERED, PER_DAY * DAYS))
-        span, shifted = slice(start, start + PATIENCE), rows[: start + PATIENCE].copy()
-        shifted[span, 1:] = looks(changed, random)[view[span], light[span]]
-        found = ((CHECK_EVERY * turn, each.cause) for turn, each in enumerate(warnings(shifted, start), 1) if each)
-        noticed[name] = next(found, None)
-    return int(np.count_nonzero(np.diff(warned.astype(int), prepend=0) == 1)), noticed
+    shifts = {name: [shift(each) for each in pictures] for name, shift in SHIFTS.items()}
+    # Where every capture is somewhere else, the only new thing is to stay in one place.
+    shifts["new place"] = views(photo, places if places < VIEWS else 1, random)
+    delays = {}
+    for name, changed in shifts.items():
+        new, delays[name] = looks(changed, random), []
+        for start in random.integers(PER_DAY * DAYS_COVERED, PER_DAY * DAYS, size=STARTS):
+            span, shifted = slice(start, start + PATIENCE), rows[: start + PATIENCE].copy()
+            shifted[span, 1:] = new[view[span], light[span]]
+            found = (CHECK_EVERY * turn for turn, each in enumerate(warnings(shifted, start), 1) if each)
+            delays[name].append(next(found, np.inf))
+    return int(np.count_nonzero(np.diff(warned.astype(int), prepend=0) == 1)), delays
 
 
 def main():
@@ -119,21 +119,16 @@ def main():
     options = parser.parse_args()
     cv2.setNumThreads(1)
     photo, shifts = photos(options.data), (*SHIFTS, "new place")
-    table = Table("site", f"false warnings in {DAYS} days", *shifts, show_lines=True)
-    table.caption = f"{options.sites} sites each. Shifts: noticed within {PATIENCE} captures; slowest; causes given."
+    table = Table("site", f"false warnings in {DAYS} days", *shifts)
+    table.caption = f"{options.sites} sites each. Shifts: noticed within {PATIENCE} captures, and the median delay."
     for camera, places in CAMERAS.items():
-        false, noticed = zip(
+        false, delays = zip(
             *(site(photo, places, np.random.default_rng(seed)) for seed in range(options.sites)), strict=True
         )
-        cells = []
-        for name in shifts:
-            found = [each[name] for each in noticed if each[name]]
-            causes = ", ".join(f"{count} {cause}" for cause, count in Counter(cause for _, cause in found).items())
-            cells.append(
-                f"{len(found)} of {options.sites}; {max((delay for delay, _ in found), default='–')}\n{causes}"
-            )
+        pooled = (np.concatenate([each[name] for each in delays]) for name in shifts)
+        cells = (f"{np.isfinite(each).mean():.0%}, {np.median(each):.0f}" for each in pooled)
         table.add_row(camera, f"mean {np.mean(false):.2f}, most {max(false)}", *cells)
-    Console(width=170).print(table)
+    Console(width=120).print(table)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def rates(sampling: Sampling, period: Period, threshold: float, goal: Goal | Non
         doubt = size * np.sqrt(positive * (1 - positive) + HIDDEN * np.average(positive, weights=size))
         alarm = np.nan_to_num(share(bounds[1:] - scores.searchsorted(threshold), size)).clip(0, 1)
         # Alarms settle precision and FPR, and quiet captures recall. Few alarms are soon exhausted.
-        on_alarms = 0.43 * np.average(alarm, weights=size) ** 0.1
+        on_alarms = 0.48 * np.average(alarm, weights=size) ** 0.1
         parts = on_alarms * _unit(doubt * alarm) + (1 - on_alarms) * _unit(doubt * (1 - alarm))
     else:
         # A bound turns on what a band could hide, which its size alone decides.

@@ -9,7 +9,7 @@ import numpy as np
 
 from edgeghost.errors import SiteError
 from edgeghost.evaluation.arrays import Floats
-from edgeghost.field.scenes import NOTICEABLE, WINDOW, Cause, Departure, Scenes
+from edgeghost.field.scenes import MEASURED, WINDOW, Cause, Departure, Scenes
 from edgeghost.site import Site
 from edgeghost.site.log import Log
 
@@ -17,7 +17,7 @@ FRESH_LABELS = 30
 """A scene is covered once this many labels have been given since it was logged."""
 
 CHANGES: dict[Cause, str] = {
-    "covered": "The pictures are blank, as if the lens were covered",
+    "covered": "The pictures are blank, as if the lens were covered or the lights out",
     "dark": "The pictures are darker than any that the labels cover",
     "blurred": "The pictures are more blurred than any that the labels cover",
     "scene": "The pictures look unlike any that the labels cover, as in a new place or new light",
@@ -94,7 +94,7 @@ def departure(site: Site, model_id: str, log: Log, *, through: int) -> Departure
 
     def read(start: int, stop: int) -> Floats:
         ids = log.id[start:stop]
-        rows = np.full((len(ids), len(NOTICEABLE)), np.nan)
+        rows = np.full((len(ids), len(MEASURED)), np.nan)
         rows[:, 0] = log.score[start:stop]
         found, looks = site.looks(model_id, first=int(ids[0]), last=int(ids[-1]))
         if (logged := np.isin(found, ids)).any():

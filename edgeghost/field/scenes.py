@@ -1,7 +1,7 @@
 """Whether the newest captures look like any stretch of the earlier ones. No label is needed.
 
-A window of captures is summed up by the mean and spread of its scores and picture statistics. It is familiar if
-some earlier window is close to it in every one of them, so nights are familiar once a night has been seen.
+A window of captures is summed up by the mean and spread of their traits. It is familiar if some earlier window is
+close to it in every trait, so nights are familiar once a night has been seen.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,17 +14,21 @@ from numpy.lib.stride_tricks import sliding_window_view
 from edgeghost.evaluation.arrays import Floats
 
 Cause = Literal["covered", "dark", "blurred", "scene", "scores"]
+Reader = Callable[[int, int], Floats]
+"""Gives a row for each capture between two positions: its score, then its `picture.LOOK`, or NaN where it has none."""
 
 WINDOW = 60
 STEP = 10
-"""Earlier windows start this many captures apart."""
-PERSISTENCE = 2
-"""This many windows in a row must be unfamiliar."""
+"""Windows start this many captures apart."""
+RECENT = 120
+"""Every window within this many of the newest captures must be unfamiliar."""
 SPREADS = 0.6
 """How many standard deviations a window's mean must move."""
+MOSTLY = 0.75
+"""If this share of the pictures each look like some earlier one, they are old scenes in a new order."""
 CHUNK = 2000
 
-NOTICEABLE = {
+MEASURED = {
     "score": 0.25,
     "brightness": 0.2,
     "contrast": 0.2,
@@ -35,7 +39,10 @@ NOTICEABLE = {
     "slope_x": 0.2,
     "slope_y": 0.2,
 }
-"""The least change in a mean that counts, however still the picture is. After the score come `picture.LOOK`."""
+"""The least change that counts, however still the picture is, for each column that is read."""
+NOTICEABLE = MEASURED | {"depth": 0.15, "detail": 0.1, "grain": 0.1}
+"""The same for every trait. The last three are ratios that light doesn't move, so they tell places apart."""
+_LEAST = np.array(list(NOTICEABLE.values()))
 _COLUMN = {name: column for column, name in enumerate(NOTICEABLE)}
 _RELATIVE = [_COLUMN[name] for name in ("brightness", "contrast", "sharpness", "slope_x", "slope_y")]
 """These are compared by their logarithms: light acts on them as a factor."""
@@ -51,68 +58,91 @@ class Departure:
 
 
 class Scenes:
-    """Compares the stretches of one log, and remembers those that it has summed up.
-
-    `read(start, stop)` gives a row for each capture: its score, then its look, or NaN where it has none.
-    """
+    """Compares the stretches of one log, and remembers those that it has summed up."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[int, int], Floats] = {}
+        self._known: dict[tuple[int, int], tuple[Floats, Floats]] = {}
 
-    def departure(self, read: Callable[[int, int], Floats], *, covered: int, length: int) -> Departure | None:
+    def departure(self, read: Reader, *, covered: int, length: int) -> Departure | None:
         """Where the log left behind all that its first `covered` captures showed, if it hasn't come back."""
-        recent = length - PERSISTENCE * WINDOW
+        recent = length - RECENT
         if covered < WINDOW or recent < covered:
             return None
-        now = _windows(read(recent, length), WINDOW)
-        earlier = []
-        for windows in self._chunks(read, 0, covered):
-            if (_distances(now, windows).max(axis=2) <= 1).any():
+        newest = _traits(read(recent, length))
+        now, earlier = _windows(newest), []
+        for traits, windows in self._chunks(read, covered):
+            if _familiar(now, windows):
                 return None
-            earlier.append(windows)
-        known = np.concatenate(earlier)
-        nearest = known[(_distances(now[-1:], known)[0] ** 2).sum(axis=1).argmin()]
-        return Departure(self._start(read, known, covered, recent), _cause(now[-1], nearest))
+            earlier.append((traits, windows))
+        seen, known = map(np.concatenate, zip(*earlier, strict=True))
+        if not _mostly_seen(newest, seen[:: 1 + len(seen) // CHUNK]):
+            nearest = known[(_distances(now[-1:], known)[0] ** 2).sum(axis=1).argmin()]
+            return Departure(_start(read, known, covered, recent), _cause(now[-1], nearest))
+        if (_distances(now, known)[..., _COLUMN["score"]] > 1).all():
+            return Departure(_start(read, known, covered, recent), "scores")
+        return None
 
-    def _start(self, read: Callable[[int, int], Floats], known: Floats, covered: int, recent: int) -> int:
-        """Find the first strange window by halving. The change is taken to lie in its middle."""
-        familiar, strange = covered - WINDOW, recent
-        while strange - familiar > STEP:
-            middle = (familiar + strange) // 2
-            if (_distances(_windows(read(middle, middle + WINDOW), WINDOW), known).max(axis=2) <= 1).any():
-                familiar = middle
-            else:
-                strange = middle
-        return max(covered, min(recent, strange + WINDOW // 2))
-
-    def _chunks(self, read: Callable[[int, int], Floats], start: int, stop: int) -> Iterator[Floats]:
-        """The windows of a stretch, newest first: on a steady site the search ends early."""
-        for first in reversed(range(start, stop - WINDOW + 1, CHUNK)):
+    def _chunks(self, read: Reader, stop: int) -> Iterator[tuple[Floats, Floats]]:
+        """The traits and windows of the log up to `stop`, newest first: on a steady site the search ends early."""
+        for first in reversed(range(0, stop - WINDOW + 1, CHUNK)):
             span = first, min(stop, first + CHUNK + WINDOW - STEP)
-            windows = self._known.get(span)
-            if windows is None:
-                windows = _windows(read(*span), STEP)
+            chunk = self._known.get(span)
+            if chunk is None:
+                traits = _traits(read(*span))
+                chunk = traits, _windows(traits)
                 if span[1] < stop:
-                    self._known[span] = windows
-            yield windows
+                    self._known[span] = chunk
+            yield chunk
 
 
-def _windows(rows: Floats, step: int) -> Floats:
-    """The mean and the spread of each column, in each window."""
+def _traits(rows: Floats) -> Floats:
     rows = rows.copy()
     rows[:, _RELATIVE] = np.log(rows[:, _RELATIVE].clip(0) + _OFFSET)
-    windows = sliding_window_view(rows, WINDOW, axis=0)[::step]
-    given = np.isfinite(windows)
+    brightness, contrast, _, slope_x, slope_y = rows[:, _RELATIVE].T
+    return np.column_stack([rows, contrast - brightness, (slope_x + slope_y) / 2 - contrast, slope_x - slope_y])
+
+
+def _windows(traits: Floats) -> Floats:
+    """The mean and the spread of each trait, in each window."""
+    blocks = traits[: len(traits) // STEP * STEP].reshape(-1, STEP, len(_LEAST))
+    given = np.isfinite(blocks)
+    values = np.where(given, blocks, 0)
+    count, total, squares = (
+        sliding_window_view(each.sum(axis=1), WINDOW // STEP, axis=0).sum(axis=2) for each in (given, values, values**2)
+    )
     with np.errstate(invalid="ignore"):
-        mean = np.where(given, windows, 0).sum(axis=2) / given.sum(axis=2)
-        spread = np.sqrt(np.where(given, (windows - mean[..., None]) ** 2, 0).sum(axis=2) / given.sum(axis=2))
-    return np.stack([mean, spread], axis=1)
+        mean = total / count
+        return np.stack([mean, np.sqrt((squares / count - mean**2).clip(0))], axis=1)
 
 
 def _distances(now: Floats, earlier: Floats) -> Floats:
-    """How far each window is from each earlier one, by column: 1 is noticeable. What is missing differs by nothing."""
-    scale = np.maximum(SPREADS * np.minimum(now[:, None, 1], earlier[:, 1]), list(NOTICEABLE.values()))
-    return np.nan_to_num(np.abs(now[:, None, 0] - earlier[:, 0]) / scale)
+    """How far each window is from each earlier one, by trait: 1 is noticeable. What is missing differs by nothing."""
+    scale = np.maximum(SPREADS * np.minimum(now[:, None, 1], earlier[:, 1]), _LEAST)
+    return np.asarray(np.fmax(np.abs(now[:, None, 0] - earlier[:, 0]) / scale, 0))
+
+
+def _familiar(now: Floats, earlier: Floats) -> bool:
+    return bool((_distances(now, earlier) <= 1).all(axis=2).any())
+
+
+def _mostly_seen(newest: Floats, seen: Floats) -> bool:
+    """Whether most of the newest pictures, one by one, look like some earlier picture."""
+    differs = np.zeros((len(newest), len(seen)), np.bool_)
+    for column in range(_COLUMN["score"] + 1, len(_LEAST)):
+        differs |= np.abs(newest[:, None, column] - seen[:, column]) > _LEAST[column]
+    return bool((~differs).any(axis=1).mean() >= MOSTLY)
+
+
+def _start(read: Reader, known: Floats, covered: int, recent: int) -> int:
+    """Find the first strange window by halving. The change is taken to lie in its middle."""
+    familiar, strange = covered - WINDOW, recent
+    while strange - familiar > STEP:
+        middle = (familiar + strange) // 2
+        if _familiar(_windows(_traits(read(middle, middle + WINDOW))), known):
+            familiar = middle
+        else:
+            strange = middle
+    return max(covered, min(recent, strange + WINDOW // 2))
 
 
 def _cause(now: Floats, nearest: Floats) -> Cause:

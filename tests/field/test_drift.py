@@ -8,7 +8,7 @@ from edgeghost.field.drift import drift
 from edgeghost.field.goals import Goal
 from edgeghost.field.reporting import report
 from edgeghost.field.review import next_captures
-from edgeghost.field.scenes import NOTICEABLE
+from edgeghost.field.scenes import MEASURED
 from edgeghost.picture import LOOK
 
 GOAL = Goal("fpr", 0.1)
@@ -29,7 +29,7 @@ def tuned(site):
 
 
 def test_the_columns_are_the_score_and_the_look():
-    assert tuple(NOTICEABLE) == ("score", *LOOK)
+    assert tuple(MEASURED) == ("score", *LOOK)
 
 
 @pytest.mark.parametrize("cause", SHIFTS)
@@ -75,6 +75,15 @@ def test_a_shift_that_passes_leaves_no_mark(tuned):
 def test_nights_are_no_drift_once_the_labels_cover_one(site):
     review(site, patrol(site, 200, look=DARK) | patrol(site, 200, seed=1), 50)
     patrol(site, 200, seed=2, look=DARK)
+    assert not drift(site).drifting
+
+
+def test_known_rooms_in_a_new_order_are_no_drift(site):
+    rooms, truth = (DAYLIGHT, SHIFTS["scene"]), {}
+    for visit in range(10):
+        truth |= patrol(site, 20, seed=visit, look=rooms[visit % 2])
+    review(site, truth, 50)
+    patrol(site, 200, seed=10, look=rooms[0])
     assert not drift(site).drifting
 
 
