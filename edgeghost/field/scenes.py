@@ -4,7 +4,7 @@ A window of captures is summed up by the mean and spread of their traits. It is 
 close to it in every trait, so nights are familiar once a night has been seen.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,7 +26,10 @@ SPREADS = 0.6
 """How many standard deviations a window's mean must move."""
 MOSTLY = 0.75
 """If this share of the pictures each look like some earlier one, they are old scenes in a new order."""
+DROP = 0.6
+"""If that share falls this far below what is usual at the site, they are new scenes whatever their mean."""
 CHUNK = 2000
+MOST_PICTURES = 1500
 
 MEASURED = {
     "score": 0.25,
@@ -57,42 +60,64 @@ class Departure:
     cause: Cause
 
 
+@dataclass(frozen=True, eq=False)
+class _Known:
+    """What an earlier stretch of the log showed."""
+
+    pictures: Floats
+    """The traits of some of its captures."""
+    windows: Floats
+    recurring: float
+    """The share of its last pictures that looked like one before them: near 1 where a site repeats itself."""
+
+    @classmethod
+    def of(cls, traits: Floats) -> "_Known":
+        return cls(_thinned(traits), _windows(traits), _share_seen(traits[-RECENT:], _thinned(traits[:-RECENT])))
+
+    @classmethod
+    def joined(cls, parts: Sequence["_Known"]) -> "_Known":
+        pictures = _thinned(np.concatenate([part.pictures for part in parts]))
+        return cls(pictures, np.concatenate([part.windows for part in parts]), min(part.recurring for part in parts))
+
+    def holds(self, traits: Floats) -> bool:
+        """Whether some captures are familiar. New rooms can average out like old ones, so single pictures count too."""
+        alike = (_distances(_windows(traits), self.windows) <= 1).all(axis=2).any()
+        return bool(alike) and _share_seen(traits, self.pictures) >= self.recurring - DROP
+
+
 class Scenes:
     """Compares the stretches of one log, and remembers those that it has summed up."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[int, int], tuple[Floats, Floats]] = {}
+        self._known: dict[int, tuple[int, _Known]] = {}
 
     def departure(self, read: Reader, *, covered: int, length: int) -> Departure | None:
         """Where the log left behind all that its first `covered` captures showed, if it hasn't come back."""
         recent = length - RECENT
         if covered < WINDOW or recent < covered:
             return None
-        newest = _traits(read(recent, length))
-        now, earlier = _windows(newest), []
-        for traits, windows in self._chunks(read, covered):
-            if _familiar(now, windows):
+        newest, earlier = _traits(read(recent, length)), []
+        for chunk in self._chunks(read, covered):
+            if chunk.holds(newest):
                 return None
-            earlier.append((traits, windows))
-        seen, known = map(np.concatenate, zip(*earlier, strict=True))
-        if not _mostly_seen(newest, seen[:: 1 + len(seen) // CHUNK]):
-            nearest = known[(_distances(now[-1:], known)[0] ** 2).sum(axis=1).argmin()]
-            return Departure(_start(read, known, covered, recent), _cause(now[-1], nearest))
-        if (_distances(now, known)[..., _COLUMN["score"]] > 1).all():
-            return Departure(_start(read, known, covered, recent), "scores")
-        return None
+            earlier.append(chunk)
+        known, now = _Known.joined(earlier), _windows(newest)
+        distances = _distances(now, known.windows)
+        if _share_seen(newest, known.pictures) < MOSTLY:
+            cause = _cause(now[-1], known.windows[(distances[-1] ** 2).sum(axis=1).argmin()])
+        elif (distances[..., _COLUMN["score"]] > 1).all():
+            cause = "scores"
+        else:
+            return None
+        return Departure(_start(read, known, covered, recent), cause)
 
-    def _chunks(self, read: Reader, stop: int) -> Iterator[tuple[Floats, Floats]]:
-        """The traits and windows of the log up to `stop`, newest first: on a steady site the search ends early."""
-        for first in reversed(range(0, stop - WINDOW + 1, CHUNK)):
-            span = first, min(stop, first + CHUNK + WINDOW - STEP)
-            chunk = self._known.get(span)
-            if chunk is None:
-                traits = _traits(read(*span))
-                chunk = traits, _windows(traits)
-                if span[1] < stop:
-                    self._known[span] = chunk
-            yield chunk
+    def _chunks(self, read: Reader, covered: int) -> Iterator[_Known]:
+        """The covered part of the log, newest first: on a steady site the search ends early."""
+        for start in reversed(range(0, covered - WINDOW + 1, CHUNK)):
+            stop = min(covered, start + CHUNK + WINDOW - STEP)
+            if start not in self._known or self._known[start][0] != stop:
+                self._known[start] = stop, _Known.of(_traits(read(start, stop)))
+            yield self._known[start][1]
 
 
 def _traits(rows: Floats) -> Floats:
@@ -121,24 +146,25 @@ def _distances(now: Floats, earlier: Floats) -> Floats:
     return np.asarray(np.fmax(np.abs(now[:, None, 0] - earlier[:, 0]) / scale, 0))
 
 
-def _familiar(now: Floats, earlier: Floats) -> bool:
-    return bool((_distances(now, earlier) <= 1).all(axis=2).any())
+def _thinned(traits: Floats) -> Floats:
+    return traits[:: 1 + len(traits) // MOST_PICTURES]
 
 
-def _mostly_seen(newest: Floats, seen: Floats) -> bool:
-    """Whether most of the newest pictures, one by one, look like some earlier picture."""
-    differs = np.zeros((len(newest), len(seen)), np.bool_)
+def _share_seen(traits: Floats, earlier: Floats) -> float:
+    """The share of some pictures that look like an earlier one. Neighbours are alike, so every third will do."""
+    traits = traits[::3]
+    differs = np.zeros((len(traits), len(earlier)), np.bool_)
     for column in range(_COLUMN["score"] + 1, len(_LEAST)):
-        differs |= np.abs(newest[:, None, column] - seen[:, column]) > _LEAST[column]
-    return bool((~differs).any(axis=1).mean() >= MOSTLY)
+        differs |= np.abs(traits[:, None, column] - earlier[:, column]) > _LEAST[column]
+    return float((~differs).any(axis=1).mean())
 
 
-def _start(read: Reader, known: Floats, covered: int, recent: int) -> int:
+def _start(read: Reader, known: _Known, covered: int, recent: int) -> int:
     """Find the first strange window by halving. The change is taken to lie in its middle."""
     familiar, strange = covered - WINDOW, recent
     while strange - familiar > STEP:
         middle = (familiar + strange) // 2
-        if _familiar(_windows(_traits(read(middle, middle + WINDOW))), known):
+        if known.holds(_traits(read(middle, middle + WINDOW))):
             familiar = middle
         else:
             strange = middle
@@ -155,4 +181,4 @@ def _cause(now: Floats, nearest: Floats) -> Cause:
         return "dark"
     if moved["sharpness"] < -1 or (max(moved["slope_x"], moved["slope_y"]) < -1 and moved["contrast"] > -1):
         return "blurred"
-    return "scores" if max(moved, key=lambda name: abs(moved[name])) == "score" else "scene"
+    return "scores" if abs(moved["score"]) > 1 and max(moved, key=lambda name: abs(moved[name])) == "score" else "scene"
