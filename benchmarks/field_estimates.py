@@ -123,7 +123,7 @@ def main():
             table.add_row(
                 trial.name,
                 *(f"{trial.saving(metric):.1f}" for metric in ("precision", "fpr", "recall")),
-                *(f"{trial.bias(each):+.3f}" for each in ("recall", "fired")),
+                *(f"{trial.bias():+.3f} ± {trial.bias_error():.3f}", f"{trial.bias('fired'):+.3f}"),
                 *(f"{each:.3f}" for each in (trial.rmse(), trial.rmse("uniform"), np.mean(trial.widths))),
                 *(
                     f"{each:.1%}"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edgeghost.cli.options import JsonOption
+from edgeghost.cli.output import say
 from edgeghost.cli.report_options import (
     ChartFormatOption,
     ChartsOption,
@@ -85,6 +86,8 @@ def report(
         if len(reports) == 1:
             (result,) = reports
             deliver(site_document(result), result.to_json(), files, result.evaluation.sweep, as_json=as_json)
+            if result.figures.missing is None and not (as_json or html or charts):
+                say("For the ROC and PR curves, add --html FILE.")
         elif thresholds or curves or charts:
             raise InputError("These sites use different models, whose curves are never pooled. Name one with --model.")
         else:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgeghost.classes import Classes, resolve
+from edgeghost.classes import UNSURE, Classes, resolve
 from edgeghost.evaluation import Metric
 from edgeghost.evaluation.arrays import checked
 from edgeghost.field.figures import Evidence, Figures
@@ -34,6 +34,8 @@ class Advice:
     bound: float | None = None
     """The limit on the goal's metric that the labels do certify at this threshold."""
     labels: int = 0
+    unsure: bool = False
+    """Whether any of those labels is `unsure`."""
     unlabelled: int = 0
     more_labels: int | None = None
     metrics: Mapping[str, Metric] = field(default_factory=dict)
@@ -113,6 +115,7 @@ def advise_on(evidence: Evidence, goal: Goal, *, current: float | None = None) -
         classes=classes,
         status="unknown",
         labels=evidence.labels,
+        unsure=evidence.has(UNSURE),
         unlabelled=evidence.captures - evidence.labels,
         current=current,
     )

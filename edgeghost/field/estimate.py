@@ -28,6 +28,8 @@ class Cells:
     """The number of equally weighted labels that would tell as much as the cell's own."""
     shares: Floats
     alarm: Bools
+    unseen: Bools
+    """Whether the cell holds captures of a band that has no sampled label."""
     unknown: Bools
     """Whether the cell is on a side of the threshold that its site's sample can't speak for."""
 
@@ -64,16 +66,26 @@ class Cells:
         spread = (worst.shares * (influence - mean[..., None]) ** 2).sum(axis=2)
         return beta_bound(value, variance(worst.size, worst.labels, mean, spread), upper=upper, tail=tail)
 
-    def with_more_labels(self, factor: float) -> "Cells":
-        """What these cells would be if more labels, and if need be more captures, told the same story."""
-        grown = max(1.0, factor * self.labels[0].sum() / self.size[0].sum())
-        return replace(self, size=self.size * grown, labels=np.minimum(self.labels * factor, self.size * grown))
+    def with_labels(self, total: float, side: int, aimed: float) -> "Cells":
+        """What these cells would be if more labels, and if need be more captures, told the same story.
+
+        The share `aimed` of the new labels goes to one side of the threshold while that has room.
+        """
+        size, labels = self.size * max(1.0, total / self.size[0].sum()), self.labels
+        for open_to, part in ((self.alarm == side, aimed), (True, 1.0)):
+            room = (size - labels).clip(0) * open_to
+            extra = part * (total - labels.sum(axis=1, keepdims=True))
+            labels = labels + room * np.nan_to_num(share(extra, room.sum(axis=1, keepdims=True))).clip(0, 1)
+        return replace(self, size=size, labels=labels, unseen=np.zeros_like(self.unseen))
 
     def _by_cell(self, counted: Floats) -> Floats:
         return counted[self.alarm.astype(np.intp)]
 
     def _with_worst_label(self, ratio: Ratio, *, upper: bool) -> "Cells":
-        """Add one imaginary capture, labelled as moves the ratio most: what no label has shown may still be there."""
+        """Add an imaginary capture, labelled as moves the ratio most: what no label has shown may still be there.
+
+        Each unseen cell gets one, which then speaks for all of it. The other cells get one between them.
+        """
         size, labels = self.size[..., None], self.labels[..., None]
 
         def total_after(counted: Floats) -> Floats:
@@ -84,10 +96,9 @@ class Cells:
 
         after = share(total_after(ratio.top), total_after(ratio.bottom)) * (1 if upper else -1)
         after[~np.isfinite(after)] = -np.inf
-        cell, label = np.unravel_index(after.reshape(len(after), -1).argmax(axis=1), after.shape[1:])
-        added = np.zeros_like(self.shares)
-        added[np.arange(len(after)), cell, label] = 1
-        extra = added.sum(axis=2)
+        extra = self.unseen.astype(np.float64)
+        extra[np.arange(len(after)), np.where(self.unseen, -np.inf, after.max(axis=2)).argmax(axis=1)] = 1
+        added = np.eye(after.shape[2])[after.argmax(axis=2)] * extra[..., None]
         shares = self.shares + (added - self.shares * extra[..., None]) / (labels + 1)
         return replace(self, size=self.size + extra, labels=self.labels + extra, shares=shares)
 
@@ -130,12 +141,12 @@ def _cells(sample: Sample, thresholds: Floats) -> Cells:
     shares = np.where(labels[..., None] > 0, shares, band_shares[band])
     alarm = cut[:, :-1] >= thresholds[:, None]
 
-    unknown = np.zeros_like(alarm)
+    unseen, unknown = (band_labels[band] == 0) & (size > 0), np.zeros_like(alarm)
     for side in (alarm, ~alarm):
-        captures, unseen = (size * side).sum(axis=1), (size * side * (band_labels[band] == 0)).sum(axis=1)
-        lacking = (unseen > MOST_UNSEEN * captures) | (((labels * side).sum(axis=1) == 0) & (captures > 0))
+        captures, blind = (size * side).sum(axis=1), (size * side * unseen).sum(axis=1)
+        lacking = (blind > MOST_UNSEEN * captures) | (((labels * side).sum(axis=1) == 0) & (captures > 0))
         unknown |= side & lacking[:, None]
-    return Cells(size, labels, shares, alarm, unknown)
+    return Cells(size, labels, shares, alarm, unseen, unknown)
 
 
 def _tally(sample: Sample, bounds: Floats) -> tuple[Floats, Floats]:

@@ -51,12 +51,15 @@ class Stretch:
     """The figures of one stretch of a log, from its own labels alone."""
 
     span: Span
+    first: int
+    """The id of its first capture."""
     alarms: int
     labels: int
     metrics: Mapping[str, Metric]
 
     def to_json(self) -> dict[str, Any]:
-        return self.span.to_json() | {"alarms": self.alarms, "labels": self.labels, "metrics": _json(self.metrics)}
+        counts = {"first": self.first, "alarms": self.alarms, "labels": self.labels}
+        return self.span.to_json() | counts | {"metrics": _json(self.metrics)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,11 +144,11 @@ class Report:
             return []
         stretches = []
         for start, stop in pairwise(np.linspace(0, len(places), count + 1).astype(np.intp)):
-            piece = part.narrowed(
-                (part.log.id >= part.log.id[places[start]]) & (part.log.id <= part.log.id[places[stop - 1]])
-            )
+            first, last = part.log.id[places[[start, stop - 1]]].tolist()
+            piece = part.narrowed((part.log.id >= first) & (part.log.id <= last))
             own = Report(Survey((piece,)), self.threshold)
-            stretches.append(Stretch(own.logged, own.alarms, piece.evidence.labels, own.figures.shares(HEADLINES)))
+            metrics = own.figures.shares(HEADLINES)
+            stretches.append(Stretch(own.logged, first, own.alarms, piece.evidence.labels, metrics))
         return stretches
 
     @cached_property
@@ -245,7 +248,8 @@ class Report:
                 f"Labels given out of the queue's order ({outside:,}) are counted, but stay out of the estimates "
                 "until the queue reaches them: what people pick is no fair sample."
             )
-        if evidence.labels and (later := evidence.captures - self.covered.captures) > evidence.captures / 10:
+        later = evidence.captures - self.covered.captures
+        if self.figures.matrix is not None and later > evidence.captures / 10:
             yield f"The newest {later:,} captures came after the last label. The estimates assume no change."
 
 

@@ -15,14 +15,16 @@ from edgeghost.field.curves import Items
 from edgeghost.field.estimate import Cells
 from edgeghost.field.figures import NOTHING_TIMED, Evidence, Figures
 from edgeghost.field.goals import Goal
-from edgeghost.field.ratios import Outcomes, Ratio
+from edgeghost.field.ratios import ALARM, QUIET, Outcomes, Ratio
 from edgeghost.field.sample import Sample
 from edgeghost.field.strata import Ints
 
 GRID = 64
 """How many thresholds are tried at once. The search then narrows to the gap beside the best of them."""
-GROWTH = (1.1, 1.25, 1.5, 2, 3, 4, 6, 10, 20, 50, 100)
+GROWTH = (1.1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 14, 20, 30, 50, 100)
 """The multiples of today's labels that are tried when saying how many more are needed."""
+WELL_AIMED = 0.1
+"""The share of those labels that is taken to fall just where they help. The queue aims more, but at a guess."""
 REPEATED_TAIL = 0.01
 """While labelling goes on, people ask again and again and stop when they like, so each answer spends only this
 much of the 5%."""
@@ -66,12 +68,14 @@ class Search:
 
     def obstacle(self) -> str | None:
         """Why not even a guess can be made."""
-        if self.goal.kind == "cost" or self._one_class:
+        if self._one_class:
             return self._overall.missing
-        if self._grid.supports(self._ratio()).any():
+        if self._overall.missing is None if self.goal.kind == "cost" else self._grid.supports(self._ratio()).any():
             return None
-        middle = Figures(self.evidence, float(np.median(self._scores)))
-        return (self.goal.among and middle.fpr_among(self.goal.among).reason) or middle.missing or "labels are too few"
+        # The reason is clearest at the lowest threshold whose alarms have been reviewed, if there is one.
+        reviewed = self._scores[self._tried][~self._grid.lacks(ALARM)]
+        there = Figures(self.evidence, float(reviewed[0] if len(reviewed) else np.median(self._scores)))
+        return (self.goal.among and there.fpr_among(self.goal.among).reason) or there.missing or "labels are too few"
 
     def may_be_met(self) -> bool:
         """Whether the hopeful end of the interval meets the goal, at a threshold where something may be caught."""
@@ -79,9 +83,10 @@ class Search:
 
     def more_labels(self) -> int | None:
         """About how many more labels would certify a threshold, if they told the same story."""
+        side, labels = QUIET if self.goal.kind == "recall" else ALARM, self._grid.labels[0].sum()
         for factor in GROWTH:
-            if self._clears(self._grid.with_more_labels(factor), self._ratio()).any():
-                return int(float(f"{max(10, self.evidence.labels * (factor - 1)):.2g}"))
+            if self._clears(self._grid.with_labels(factor * labels, side, WELL_AIMED), self._ratio()).any():
+                return int(float(f"{max(10, labels * (factor - 1)):.2g}"))
         return None
 
     @property

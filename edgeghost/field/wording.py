@@ -23,6 +23,8 @@ def explain(advice: "Advice") -> Iterator[str]:
         yield f"Threshold {threshold} is certified: {goal} with 95% confidence, from {advice.labels:,} labels."
         if advice.unlabelled and advice.guess not in (None, threshold):
             yield f"More labels would move it toward the best guess, {advice.guess}."
+        if advice.unsure:
+            yield "Captures labelled unsure count as errors here. Settling them may allow a better threshold."
     elif threshold is None:
         yield f"No threshold meets {goal} on the {advice.labels:,} labels so far, but they are too few to rule one out."
     else:
@@ -58,14 +60,15 @@ def _outward(bound: float, upward: bool) -> float:
 
 def _trade(advice: "Advice") -> str:
     # Less than an hour of video says little about a day.
-    scale, span = (24 / advice.hours, "a day of feed") if advice.hours >= 1 else (1, "in all")
+    scale, span = (24 / advice.hours, "in a day of feed") if advice.hours >= 1 else (1, "among these captures")
     parts = []
     for label, change in advice.change.items():
         if count := float(f"{abs(change) * scale:.3g}"):
-            what = "found" if label in advice.classes.positive else "false alarms"
             number = f"{count:,.0f}" if count >= 1 else f"{count:.1g}"
-            more = "more" if change > 0 else "fewer"
-            parts.append(f"{number} {more} {label} {what}" if what == "found" else f"{number} {more} {what} on {label}")
+            plural = "" if number == "1" else "s"
+            found = label in advice.classes.positive
+            what = f"{label} capture{plural} found" if found else f"false alarm{plural} on {label}"
+            parts.append(f"{number} {'more' if change > 0 else 'fewer'} {what}")
     if not parts:
         return f"It fires on the same captures as threshold {advice.current} does."
-    return f"Against threshold {advice.current}, that is about {' and '.join(parts)}, {span}."
+    return f"Against threshold {advice.current}, that is about {' and '.join(parts)} {span}."

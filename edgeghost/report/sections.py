@@ -35,7 +35,7 @@ def left_out_facts(left_out: Mapping[str, int]) -> dict[str, str]:
 def _matrices(evaluation: Evaluation) -> list[Block]:
     positive, among = evaluation.classes.target, list(evaluation.fpr_among)
     negative = among[0] if len(among) == 1 else f"not {positive}"
-    if evaluation.estimated is None:
+    if evaluation.estimated in (None, evaluation.confusion):
         return [Matrix("", evaluation.confusion, positive, negative)]
     return [
         Matrix("labelled", evaluation.confusion, positive, negative),

@@ -25,8 +25,6 @@ MOST_MISTAKES = 8
 def site_document(report: Report) -> Document:
     """The report of one site, or of several that are pooled."""
     evaluation = report.evaluation
-    if report.survey.evidence.is_complete:
-        evaluation = replace(evaluation, estimated=None)
     matrices, figures, *rest = evaluation_sections(evaluation, noun="captures")
     if report.figures.matrix is None:
         matrices = replace(matrices, title=f"{matrices.title}, labelled captures only")
@@ -77,7 +75,8 @@ def hourly(metric: Metric) -> str:
 
 
 def _period(span: Span) -> str:
-    return f"{span.captures:,} captures" + (f", {moment(span.start)} to {moment(span.end)}" if span.captures else "")
+    when = " to ".join(dict.fromkeys(map(moment, (span.start, span.end))))
+    return f"{span.captures:,} captures" + (f", {when}" if when else "")
 
 
 def _facts(report: Report) -> dict[str, str]:
@@ -116,9 +115,12 @@ def _alarms(report: Report) -> Section:
 def _trend(trend: Sequence[Stretch]) -> Section:
     if not any(metric.value is not None for stretch in trend for metric in stretch.metrics.values()):
         return Section("Over time", [])
+    starts = [moment(each.span.start) for each in trend]
+    if len(set(starts)) < len(starts):
+        starts = [f"capture {each.first}" for each in trend]
     rows = [
-        [moment(each.span.start), f"{each.alarms:,}", f"{each.labels:,}", *map(_brief, each.metrics.values())]
-        for each in trend
+        [start, f"{each.alarms:,}", f"{each.labels:,}", *map(_brief, each.metrics.values())]
+        for start, each in zip(starts, trend, strict=True)
     ]
     return Section("Over time", [Grid(["from", "alarms", "labels", *TITLES.values()], rows), _trend_chart(trend)])
 
@@ -127,7 +129,7 @@ def _brief(metric: Metric) -> str:
     if metric.value is None or metric.low is None or metric.high is None:
         return "–"
     low, high = np.floor(100 * metric.low), np.ceil(100 * metric.high)
-    return f"{100 * metric.value:.3g}% ({low:.0f}–{high:.0f})"
+    return f"{100 * metric.value:.1f}% ({low:.0f}–{high:.0f})"
 
 
 def _trend_chart(trend: Sequence[Stretch]) -> Chart:

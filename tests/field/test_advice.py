@@ -102,7 +102,7 @@ def test_the_trade_counts_the_captures_that_change_sides():
     advice = advise(labels, scores, CLASSES, Goal("recall", 0.9), current=60)
     between = labels[(scores >= advice.threshold) & (scores < 60)]
     assert advice.change == {name: (between == name).sum() for name in CLASSES.names}
-    assert f"{(between == 'cat').sum()} more cat found" in advice.sentences()[-1]
+    assert f"{(between == 'cat').sum()} more cat captures found" in advice.sentences()[-1]
 
 
 def test_a_threshold_is_short_unless_the_scores_are_close():

@@ -9,7 +9,10 @@ from support.sites import START, NamedModel, fill
 
 from edgeghost.errors import InputError
 from edgeghost.evaluation import evaluate_scores
+from edgeghost.field.estimate import Cells
+from edgeghost.field.ratios import Outcomes
 from edgeghost.field.reporting import report
+from edgeghost.field.sample import Sample
 from edgeghost.field.survey import Filter, Survey
 from edgeghost.site import Site
 
@@ -152,3 +155,11 @@ def test_different_models_are_never_pooled(site, tmp_path):
         assert len(Survey.by_model([site, other])) == 2
         with pytest.raises(InputError, match="never pooled"):
             report([site, other])
+
+
+def test_an_interval_trusts_no_band_that_is_without_labels():
+    logged = np.arange(1000) / 1000
+    seen = logged[logged >= 0.08]
+    sample = Sample(NamedModel.classes, logged, np.array([0.04, 0.08]), seen, np.zeros(920, np.intp), np.ones(920))
+    precision = Outcomes.of(NamedModel.classes).ratios()["precision"]
+    assert Cells.of([sample], 0).bound(precision, upper=False)[0] < 0.92
