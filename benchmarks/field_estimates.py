@@ -68,7 +68,8 @@ class Trial:
         """The labels that uniform review needs for the same mean squared error, over ours."""
         truth, cats = {key: each[0] for key, each in self.truth.items()}, self.population.prevalence
         counted = {"recall": cats, "fpr": 1 - cats, "precision": cats * truth["recall"] / truth["precision"]}[name]
-        return truth[name] * (1 - truth[name]) / counted / self.rmse(name) ** 2 / LABELS
+        error = self.rmse(name)
+        return truth[name] * (1 - truth[name]) / counted / error**2 / LABELS if error else np.nan
 
     def coverage(self, thresholds=slice(0, 1), *, areas=False):
         """The lowest, over metrics, numbers of labels and thresholds. Figures that are seldom defined are left out."""
@@ -120,7 +121,7 @@ def main():
     for name, run, population, crew in cases:
         if options.only in name:
             trial = run(population, options.repetitions, crew=crew)
-            table.add_row(
+            cells = (
                 trial.name,
                 *(f"{trial.saving(metric):.1f}" for metric in ("precision", "fpr", "recall")),
                 *(f"{trial.bias():+.3f} ± {trial.bias_error():.3f}", f"{trial.bias('fired'):+.3f}"),
@@ -130,7 +131,8 @@ def main():
                     for each in (trial.coverage(), trial.coverage(slice(None)), trial.coverage(areas=True))
                 ),
             )
-    Console(width=190).print(table)
+            table.add_row(*("" if "nan" in each else each for each in cells))
+    Console(width=210).print(table)
 
 
 if __name__ == "__main__":

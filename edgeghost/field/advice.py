@@ -29,6 +29,8 @@ class Advice:
     threshold: float | None = None
     guess: float | None = None
     """The threshold at which the estimate just meets the goal. More labels move a certified one toward it."""
+    premature: bool = False
+    """Whether it is certified, but far from the guess while captures still wait for labels."""
     reason: str | None = None
     """Why the status is `unknown`."""
     bound: float | None = None
@@ -82,6 +84,7 @@ class Advice:
             "status": self.status,
             "goal": self.goal.to_json(),
             "guess": self.guess,
+            "premature": self.premature,
             "bound": self.bound,
             "labels": self.labels,
             "more_labels": self.more_labels,
@@ -139,9 +142,10 @@ def advise_on(evidence: Evidence, goal: Goal, *, current: float | None = None) -
 
 def _decided(advice: Advice, search: Search) -> Advice:
     if advice.goal.kind != "cost" and (threshold := search.certified()) is not None:
-        return replace(
-            advice, status="certified", threshold=threshold, guess=search.guess(), bound=search.bound(threshold)
-        )
+        guess = search.guess()
+        premature = advice.unlabelled > 0 and guess is not None and _far_apart(search.evidence, threshold, guess)
+        advice = replace(advice, status="certified", threshold=threshold, guess=guess, premature=premature)
+        return replace(advice, bound=search.bound(threshold))
     if reason := search.obstacle():
         return replace(advice, reason=reason)
     if advice.goal.kind == "cost":
@@ -152,6 +156,12 @@ def _decided(advice: Advice, search: Search) -> Advice:
     if search.certified(unsure_as_errors=False) is not None:
         return replace(advice, status="unsure")
     return replace(advice, status="needs_labels", more_labels=search.more_labels())
+
+
+def _far_apart(evidence: Evidence, *thresholds: float) -> bool:
+    """Whether one threshold raises over twice the alarms of the other."""
+    alarms = [sum(sample.reaching(threshold) for sample in evidence.samples) for threshold in thresholds]
+    return max(alarms) > 2 * min(alarms)
 
 
 def _change(evidence: Evidence, current: float, threshold: float) -> dict[str, float]:

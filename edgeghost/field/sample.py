@@ -12,7 +12,7 @@ import numpy as np
 
 from edgeghost.classes import Classes
 from edgeghost.evaluation.arrays import Bools, Floats
-from edgeghost.field.strata import Ints, Strata, horizons
+from edgeghost.field.strata import Ints, Period, Strata, horizons
 from edgeghost.site.log import Log
 
 SAME_RATE = 1.5
@@ -95,8 +95,13 @@ class Sampling:
         labels, scores = log.label[chosen].astype(np.intp), log.score[chosen]
         if len(chosen) == np.count_nonzero(among):
             return Sample.complete(labels, scores, log.classes)
-        main = max(self.strata.periods, key=lambda period: np.count_nonzero(among[period.start : period.stop]))
-        order = scores.argsort()
+
+        def merit(period: Period) -> tuple[bool, int]:
+            span = slice(period.start, period.stop)
+            return bool(self.weights[span].any()), int(np.count_nonzero(among[span]))
+
+        # The bands are those of the fullest period that has been reviewed, since the queue has reached each of them.
+        main, order = max(self.strata.periods, key=merit), scores.argsort()
         weights = self.weights[chosen][order]
         return Sample(log.classes, np.sort(log.score[among]), main.edges, scores[order], labels[order], weights)
 

@@ -52,7 +52,7 @@ def tune(sites: Survey | Site | Sequence[Site], goal: Goal) -> Advice:
 def pursue(site: Site, advice: Advice) -> bool:
     """Make the queue work toward some advice's goal, if labels are what it lacks. Returns whether it now does."""
     with suppress(SiteError):  # Advice is also given on a read-only copy.
-        if advice.status in ("needs_labels", "unknown"):
+        if advice.status in ("needs_labels", "unknown") or advice.premature:
             set_goal(site, advice.goal, advice.model)
             return True
     return False

@@ -21,7 +21,9 @@ def explain(advice: "Advice") -> Iterator[str]:
         yield f"Threshold {threshold} gives {goal}. That is an estimate, with no guarantee."
     elif advice.status == "certified":
         yield f"Threshold {threshold} is certified: {goal} with 95% confidence, from {advice.labels:,} labels."
-        if advice.unlabelled and advice.guess not in (None, threshold):
+        if advice.premature:
+            yield f"It is still far from the best guess, {advice.guess}: label more before you rely on it."
+        elif advice.unlabelled and advice.guess not in (None, threshold):
             yield f"More labels would move it toward the best guess, {advice.guess}."
         if advice.unsure:
             yield "Captures labelled unsure count as errors here. Settling them may allow a better threshold."

@@ -31,7 +31,7 @@ def advice_document(
         steps.append(f"The threshold is now {advice.threshold}. To go back: edgeghost tune --undo")
     if pursued:
         steps.append("The review queue now works toward this goal. Label with: edgeghost label")
-    if may_apply and advice.threshold is not None:
+    if may_apply and advice.threshold not in (None, advice.current):
         options = "--apply" if advice.may_apply() else "--apply --uncertified"
         steps.append(f"The threshold is still {advice.current}. To use {advice.threshold}, add {options}")
     rows = [

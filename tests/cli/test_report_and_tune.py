@@ -130,3 +130,14 @@ def test_a_read_only_copy_gives_the_same_answers(cli, site, tmp_path):
         path.chmod(0o500)
     assert cli("report", "--site", copy, "--json").json["metrics"] == cli("report", "--json").json["metrics"]
     assert cli("tune", "--site", copy, "--recall", 0.99, "--json").json["status"] == "needs_labels"
+
+
+def test_advice_far_from_its_guess_asks_for_labels_and_the_queue_finds_them(cli, site):
+    truth = patrol(site, 1000, cats=0.5)
+    review(site, truth, 100)
+    early = cli("tune", "--fpr", 0.1, "--json").json
+    assert (early["certified"], early["premature"], site_goal(site)) == (True, True, Goal("fpr", 0.1))
+    assert "label more" in early["message"]
+    review(site, truth, 60)
+    later = cli("tune", "--fpr", 0.1, "--json").json
+    assert (later["certified"], later["premature"]) == (True, False)

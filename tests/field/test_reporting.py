@@ -163,3 +163,11 @@ def test_an_interval_trusts_no_band_that_is_without_labels():
     sample = Sample(NamedModel.classes, logged, np.array([0.04, 0.08]), seen, np.zeros(920, np.intp), np.ones(920))
     precision = Outcomes.of(NamedModel.classes).ratios()["precision"]
     assert Cells.of([sample], 0).bound(precision, upper=False)[0] < 0.92
+
+
+def test_figures_stay_defined_while_the_log_grows_past_the_labels(site):
+    review(site, patrol(site, 300), 30)
+    threshold = float(np.sort(site.log().score)[-12])
+    assert report(site, threshold).figures.matrix is not None
+    patrol(site, 2000, seed=1)
+    assert report(site, threshold).figures.matrix is not None
