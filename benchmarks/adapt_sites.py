@@ -43,7 +43,12 @@ def mesh(pixels, random):
     return np.where(wire[..., None], np.uint8(70), pixels)
 
 
-SHIFTS = {shift.__name__: shift for shift in (infrared, dark, blurred, sodium, mesh)}
+def inverted(pixels, random):
+    """A camera that hangs upside down."""
+    return cv2.rotate(pixels, cv2.ROTATE_180)
+
+
+SHIFTS = {shift.__name__: shift for shift in (mesh, inverted, sodium, infrared, dark, blurred)}
 
 
 def another_look(pixels, random):

@@ -79,10 +79,10 @@ class Anchors:
         """The rows that `places` are multiples of."""
         return self.axes * self.steps[:, None]
 
-    def features(self) -> Matrix:
-        """The pictures' features, with noise in place of what the axes leave out."""
+    def features(self, *, noisy: bool = True) -> Matrix:
+        """The pictures' features, by default with noise in place of what the axes leave out."""
         noise = np.random.default_rng(0).standard_normal((len(self.kinds), len(self.centre)), np.float32)
-        return np.asarray(self.centre + self.places @ self.directions + noise * self.rest)
+        return np.asarray(self.centre + self.places @ self.directions + noisy * noise * self.rest)
 
 
 def _rounded(rows: Matrix) -> tuple[NDArray[np.int8], Matrix]:

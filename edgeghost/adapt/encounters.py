@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from edgeghost.adapt.anchors import Matrix
 from edgeghost.adapt.examples import Example
-from edgeghost.adapt.fitting import Ints
 from edgeghost.evaluation.arrays import Bools
+
+Ints = NDArray[np.intp]
 
 SAME_PICTURE = 0.98
 """A cosine of features as they are."""
@@ -20,6 +22,8 @@ SAME_KIND = 0.4
 NEXT_SECONDS = 5.0
 NEAR_SECONDS = 120.0
 NEAR_PHOTOS = 3
+RECURRING = 3
+"""This many mistakes on things that look alike must be mended."""
 USUAL = 20
 """In finding a site's usual features, the ordinary ones count as this many pictures."""
 _ROWS = 256
@@ -49,14 +53,14 @@ def find_encounters(examples: Sequence[Example], features: Matrix, peculiar: Mat
     return _linked(len(examples), together)
 
 
-def find_kinds(peculiar: Matrix, encounters: Ints, truth: Bools) -> Ints:
-    """Number the kinds of thing: encounters on one side of the truth, joined where they look alike."""
-
-    def together(rows: slice) -> Bools:
-        alike = (peculiar[rows] @ peculiar.T > SAME_KIND) | (encounters[rows, None] == encounters)
-        return np.asarray(alike & (truth[rows, None] == truth))
-
-    return _linked(len(truth), together)
+def find_recurring(peculiar: Matrix, encounters: Ints, truth: Bools, mistakes: Bools) -> Bools:
+    """The mistakes with several like them: of their encounter, or more alike than anything on the other side is."""
+    recurring = np.zeros_like(mistakes)
+    for index in np.flatnonzero(mistakes):
+        likeness, same_side = peculiar @ peculiar[index], truth == truth[index]
+        alike = (likeness > likeness[~same_side].max(initial=SAME_KIND)) | (encounters == encounters[index])
+        recurring[index] = (alike & same_side & mistakes).sum() >= RECURRING
+    return recurring
 
 
 def deal(encounters: Ints, labels: Ints, folds: int) -> Ints:

@@ -18,6 +18,10 @@ from edgeghost.site.labels import translate
 from edgeghost.site.learnt import Learnt, file_of
 from edgeghost.sources.album import fingerprint
 
+MOST_LABELS = 5_000
+"""Of a site's labels, only those of the latest captures are learnt from, so that memory stays bounded."""
+MOST_PHOTOS = 20_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
@@ -63,8 +67,9 @@ def site_syllabus(site: Site, old: Classifier) -> Syllabus:
     classes = {model.id: model.classes for model in site.models.all()}
     record = Learnt.read(old.metadata, old.classes.positive)
     examples: dict[object, Example] = {}
-    left_out: Counter[str] = Counter()
-    for number in sorted(capture for capture, label in site.labels.standing().items() if label):
+    labelled = sorted(capture for capture, label in site.labels.standing().items() if label)
+    left_out = Counter(too_old=len(labelled[:-MOST_LABELS]))
+    for number in labelled[-MOST_LABELS:]:
         capture = site.captures.get(number)
         label = translate(capture.label, classes[capture.model], old.classes)
         pictures = tuple(filter(None, dict.fromkeys([capture.picture("plain"), capture.picture("peak")])))
@@ -99,6 +104,8 @@ def folder_syllabus(folder: Path, old: Classifier, positive: Sequence[str]) -> S
     if not folder.is_dir():
         raise SourceError(f"{folder} isn't a folder. Give one that holds a subfolder of photos for each class.")
     photos, typed = class_folders(folder)
+    if len(photos) > MOST_PHOTOS:
+        raise SourceError(f"{folder} holds {len(photos):,} photos. At most {MOST_PHOTOS:,} can be learnt from.")
     labelling = sort_labels(typed, where=lambda index: str(folder / typed[index]), positive=positive)
     record = Learnt.read(old.metadata, old.classes.positive)
     examples = []

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, logit, stdtrit
+from scipy.special import stdtrit
 
-from edgeghost.adapt.course import Course, Fit, Scores
-from edgeghost.adapt.fitting import Ints, log_odds
+from edgeghost.adapt.calibration import calibrate, starting_threshold, surprise
+from edgeghost.adapt.course import Course, Scores
+from edgeghost.adapt.encounters import RECURRING, Ints
+from edgeghost.adapt.fitting import Change, log_odds
 from edgeghost.evaluation import Comparison, Confusion, Metric, Sweep, compare_scores
 from edgeghost.evaluation.arrays import Bools, Floats
 from edgeghost.evaluation.comparison import FEWEST
@@ -19,8 +20,8 @@ Verdict = Literal["better", "fix", "new", "keep"]
 TOLERANCE = 0.01
 """Errors that rise by less than this share of the captures, or by one capture, are no worse."""
 FEWEST_FIXED = 2
-FEWEST_FOR_THRESHOLD = 5
-"""With fewer held-out labels of either side, the threshold stays as it is."""
+CAUTIONS = (1, 4, 16)
+"""Factors on the weight of the anchors, tried in turn until ordinary pictures are not forgotten."""
 
 
 @dataclass(frozen=True)
@@ -87,40 +88,45 @@ class Trial:
 
 @dataclass(frozen=True)
 class Judgement:
-    """Whether to offer the new model, and the evidence."""
+    """A change to the head, whether to offer it, and the evidence."""
 
+    change: Change
     verdict: Verdict
     reason: str
     threshold: float
     trial: Trial | None
     held_out: Floats
     """The score of each example's plain picture from a head that hadn't seen it, or NaN."""
-    mended: int = 0
+    surprise: float
+    """The loss on the held-out labels."""
+    mended: int
     """Labelled mistakes that kept recurring, and that the new model, having learnt from them, gets right."""
 
 
-def judge(course: Course, fit: Fit, noun: str) -> Judgement:
-    """Judge what all of a course's examples taught, by teaching it again without each fold of them."""
-    held, truth = course.held_out(), course.truth
-    recurring = course.recurring(np.ones_like(truth))
+def judge(course: Course, noun: str) -> Judgement:
+    """Learn from all of a course's examples, and judge that by learning again without each fold of them."""
+    truth, recurring = course.truth, course.recurring(np.ones_like(course.truth))
     weights, fair = _weights(course)
-    # Held out whole, a recurring mistake is still made, and it would push the threshold away.
-    threshold = starting_threshold(course, held, weights * ~recurring)
+    # A mistake that recurs in one encounter is held out whole, and still made. The new head won't make it.
+    telling = weights * ~(recurring & (np.bincount(course.encounters)[course.encounters] >= RECURRING))
+    change, held = _learn(course, telling)
+    threshold = starting_threshold(course, held, telling)
     trial = _trial(course, held, weights, threshold, fair=fair)
-    right = (course.scores(fit).highest >= threshold) == truth
+    right = (course.scores(course.logits(change)).highest >= threshold) == truth
     mended = recurring & right
     held_right = course.testable & ((held.highest >= threshold) == truth)
     fixed = int((course.mistakes & (held_right | mended)).sum())
     broken = int((course.testable & ~course.mistakes & ~held_right).sum())
+    loss = surprise(course, held, weights)
 
     def judged(verdict: Verdict, reason: str) -> Judgement:
-        return Judgement(verdict, reason, threshold, trial, held.plain, int(mended.sum()))
+        return Judgement(change, verdict, reason, threshold, trial, held.plain, loss, int(mended.sum()))
 
     if trial and trial.learnt_nothing:
         return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")
     if course.old is None:
         return judged("new", "it has learnt the new classes")
-    if forgetting(course, fit) > TOLERANCE:
+    if forgetting(course, change) > 2 * TOLERANCE:
         return judged("keep", "it would get ordinary pictures wrong. Check the labels")
     if trial and trial.worse:
         return judged("keep", f"it does worse on {noun} that it didn't learn from")
@@ -133,37 +139,28 @@ def judge(course: Course, fit: Fit, noun: str) -> Judgement:
     return judged("keep", f"it is no better on {noun} that it didn't learn from. More labels may change that")
 
 
-def forgetting(course: Course, fit: Fit) -> float:
-    """How much the share of errors on the model's own training pictures rises."""
+def _learn(course: Course, weights: Floats) -> tuple[Change, Scores]:
+    """A calibrated change that forgets as little as it must, and the held-out scores that go with it."""
+    for caution in CAUTIONS:
+        if forgetting(course, change := course.learn(np.ones_like(course.truth), caution)) <= TOLERANCE:
+            break
+    logits = course.held_out(caution)
+    factor, shift = calibrate(course, logits, weights)
+    for share in (1, 0.5, 0):
+        shifts = course.positive * np.float32(share * shift)
+        if forgetting(course, change.scaled(factor, shifts)) <= TOLERANCE:
+            break
+    return change.scaled(factor, shifts), course.scores(factor * logits + shifts)
+
+
+def forgetting(course: Course, change: Change) -> float:
+    """How much the share of errors on the model's own training pictures rises, with both sides counting equally."""
     if course.anchors is None:
         return 0.0
-    truth = course.positive[course.anchors.kinds]
-    logits = course.anchors.logits.astype(np.float64), fit.fitter.anchor_logits(fit.change, noisy=True)
-    before, after = (np.mean((log_odds(each, course.positive) >= 0) != truth) for each in logits)
-    return float(after - before)
-
-
-def starting_threshold(course: Course, held: Scores, weights: Floats) -> float:
-    """Where held-out scores give even odds. A threshold that had been moved keeps the recall or FPR that it bought."""
-    used = weights > 0
-    scores, truth, weights = held.highest[used], course.truth[used], weights[used]
-    if min(truth.sum(), (~truth).sum()) < FEWEST_FOR_THRESHOLD:
-        return course.threshold
-    odds, shares = logit(scores.clip(1e-9, 1 - 1e-9)), weights * weights.sum() / (weights @ weights)
-    # The shift that calibrates the scores, under a prior that keeps a few labels from moving it far.
-    even = float(expit(brentq(lambda shift: shares @ (truth - expit(odds - shift)) + 8 * shift, -9, 9)))
-    if course.old is None or course.threshold == 0.5:
-        return round(even, 2)
-    old = Sweep.of(truth, course.old.highest[used], weights=weights).at(course.threshold)
-    candidates = np.unique(np.r_[scores.round(4), round(even, 2)].clip(0, 1))
-    caught, false = Sweep.of(truth, scores, weights=weights).above(candidates)
-    if course.threshold < 0.5:
-        return float(candidates[(caught >= old.tp - 1e-9) & (candidates <= round(even, 2))].max(initial=0))
-    return float(
-        candidates[(false <= old.fp + 1e-9) & (candidates >= round(even, 2))]
-        .min(initial=course.threshold + 1)
-        .clip(max=1)
-    )
+    truth, old = course.positive[course.anchors.kinds], course.anchors.logits.astype(np.float32)
+    logits = change.gain * old, change.logits(old, course.anchors.features())
+    before, after = ((log_odds(each, course.positive) >= 0) != truth for each in logits)
+    return float(np.mean([after[side].mean() - before[side].mean() for side in (truth, ~truth) if side.any()]))
 
 
 def _weights(course: Course) -> tuple[Floats, bool]:

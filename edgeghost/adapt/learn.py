@@ -2,36 +2,35 @@
 
 import math
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from edgeghost.adapt.anchors import Anchors, Matrix
-from edgeghost.adapt.course import Course, Fit
-from edgeghost.adapt.examples import Example, Syllabus, folder_syllabus, site_syllabus
-from edgeghost.adapt.judging import TOLERANCE, Judgement, forgetting, judge
+from edgeghost.adapt.anchors import Anchors
+from edgeghost.adapt.course import Course
+from edgeghost.adapt.examples import Syllabus, folder_syllabus, site_syllabus
+from edgeghost.adapt.fitting import Change
+from edgeghost.adapt.judging import Judgement, judge
+from edgeghost.adapt.looking import look, without_misleading_mirrors
 from edgeghost.adapt.network import Network
 from edgeghost.adapt.result import Adaptation
+from edgeghost.adapt.saving import check_destination, save
 from edgeghost.assess.scoring import Progress
 from edgeghost.classes import NEITHER, Classes, listed, match
-from edgeghost.errors import InputError, ModelError, SourceError
+from edgeghost.errors import InputError, ModelError
 from edgeghost.model import Classifier
-from edgeghost.model.classifier import SAVED_GRAPH
-from edgeghost.parallel import ordered_map
 from edgeghost.site import Site
 from edgeghost.site.learnt import Learnt
 from edgeghost.site.thresholds import DEFAULT_THRESHOLD
-from edgeghost.sources.photos import open_photo
 
-MOST_EXAMPLES = 20_000
 MOST_CLASSES = 50
 FEWEST_OF_A_CLASS = 3
+ONE_THREAD = {"limits": 1, "user_api": "blas"}
+"""On matrices this small BLAS's threads gain nothing, and beside a live feed their spinning costs minutes."""
 
 
 def adapt_site(
@@ -39,16 +38,15 @@ def adapt_site(
 ) -> Adaptation:
     """Learn from a site's labels, starting from its model or another. The new one goes to `out`, or into the site."""
     old = model or Classifier.load(site.models.get().path)
-    _check_destination(out, old)
+    if out:
+        check_destination(out, old)
     network = Network.of(old)
     if len(old.classes.names) > MOST_CLASSES:
         raise ModelError(
             f"{old.name} has {len(old.classes.names):,} classes, and at most {MOST_CLASSES} can be adapted. "
             "To learn a few on top of it, put photos in class folders: edgeghost adapt FOLDER --model MODEL"
         )
-    syllabus = site_syllabus(site, old)
-    result, file = _adapt(network, syllabus, site.thresholds.current(old.id), progress, anew=False)
-    return _saved(result, file, out or site) if file else result
+    return _refit(network, site_syllabus(site, old), site.thresholds.current(old.id), out or site, progress)
 
 
 def adapt_folder(
@@ -60,81 +58,68 @@ def adapt_folder(
     progress: Progress | None = None,
 ) -> Adaptation:
     """Learn from a folder of class folders: the model's own classes, or new ones. By default the file goes here."""
-    _check_destination(out, model)
-    network = Network.of(model)
-    syllabus = folder_syllabus(folder, model, positive)
+    if out:
+        check_destination(out, model)
+    network, syllabus = Network.of(model), folder_syllabus(folder, model, positive)
     labels = {each.label: match(each.label, model.classes.labels) for each in syllabus.examples}
     wanted = [match(name, model.classes.names) for name in syllabus.classes.positive]
-    anew = None in (*labels.values(), *wanted) or len(model.classes.names) > MOST_CLASSES
-    if anew:
-        syllabus = replace(syllabus, examples=[replace(each, known=False) for each in syllabus.examples])
-    else:
-        examples = [replace(each, label=str(labels[each.label])) for each in syllabus.examples]
-        classes = Classes.choose(model.classes.names, syllabus.classes.positive)
-        syllabus = replace(syllabus, classes=classes, examples=examples)
-    result, file = _adapt(network, syllabus, DEFAULT_THRESHOLD, progress, anew=anew)
-    return _saved(result, file, out or _unused_path(result.name)) if file else result
+    if None in (*labels.values(), *wanted) or len(model.classes.names) > MOST_CLASSES:
+        examples = [replace(each, known=False) for each in syllabus.examples]
+        return _learn_classes(network, replace(syllabus, examples=examples), out, progress)
+    examples = [replace(each, label=str(labels[each.label])) for each in syllabus.examples]
+    classes = Classes.choose(model.classes.names, syllabus.classes.positive)
+    return _refit(network, replace(syllabus, classes=classes, examples=examples), DEFAULT_THRESHOLD, out, progress)
 
 
-# On matrices this small BLAS's threads gain nothing, and beside a live feed their spinning costs minutes.
-@threadpool_limits.wrap(1, "blas")
-def _adapt(
-    network: Network, syllabus: Syllabus, threshold: float, progress: Progress | None, *, anew: bool
-) -> tuple[Adaptation, bytes | None]:
+def _refit(
+    network: Network, syllabus: Syllabus, threshold: float, place: Path | Site | None, progress: Progress | None
+) -> Adaptation:
+    """Change the head that the model has."""
     old = network.classifier
-    if len(syllabus.examples) > MOST_EXAMPLES:
-        raise InputError(f"At most {MOST_EXAMPLES:,} labels can be learnt from. Adapt from a folder with fewer.")
-    if anew:
-        _check_classes(syllabus)
     if all(each.known for each in syllabus.examples):
-        return Adaptation(syllabus, old.name), None
-    versions = network.versions(anew=anew)
-    syllabus, views = _look(versions, syllabus, progress)
-    if anew:
-        _check_classes(syllabus)
-        course = Course(syllabus.examples, views, syllabus.classes)
-    else:
-        anchors = Anchors.read(old.metadata)
+        return Adaptation(syllabus, old.name)
+    anchors = Anchors.read(old.metadata)
+    syllabus, (features,) = look([network], syllabus, progress, vary=True)
+    with threadpool_limits(**ONE_THREAD):
+        features = without_misleading_mirrors(features, network.head)
         course = Course(
-            syllabus.examples, views, syllabus.classes, old=network.head, anchors=anchors, threshold=threshold
+            syllabus.examples, features, syllabus.classes, old=network.head, anchors=anchors, threshold=threshold
         )
-    everything = np.ones(len(syllabus.examples), np.bool_)
-    fit = course.learn(everything)
-    if forgetting(course, fit) > TOLERANCE / 2:
-        course.hold *= 5
-        fit = course.learn(everything)
-    judgement = judge(course, fit, syllabus.noun)
-    result = Adaptation(syllabus, old.name, judgement, notes=(*syllabus.notes, *_notes(course, anew=anew)))
-    if judgement.verdict == "keep":
-        return result, None
-
-    stem = "-".join(syllabus.classes.positive) if anew else re.sub(r"-adapted-\d+$", "", old.name)
-    result = replace(result, name=stem if anew else f"{stem}-adapted-{len(syllabus.examples)}")
-    settings = {"name": result.name, "classes": syllabus.classes.names, "positive": syllabus.classes.positive}
-    inherited = Learnt() if anew else Learnt.read(old.metadata, old.classes.positive)
-    notes = _record(syllabus, judgement, inherited).metadata()
-    anchors = _new_anchors(course, fit, views[fit.view])
-    return result, versions[fit.view].rebuilt(fit.fitter.head(fit.change), settings, anchors, notes)
+        judgement = judge(course, syllabus.noun)
+    name = re.sub(r"-adapted-\d+$", "", old.name) + f"-adapted-{len(syllabus.examples)}"
+    return _finished(
+        Adaptation(syllabus, old.name, judgement, syllabus.notes + _notes(course)), name, network, course, place
+    )
 
 
-def _look(versions: Sequence[Network], syllabus: Syllabus, progress: Progress | None) -> tuple[Syllabus, list[Matrix]]:
-    """The examples whose pictures can be read, and the features of those pictures by each version of the network."""
-    backbones = [version.backbone() for version in versions]
+def _learn_classes(network: Network, syllabus: Syllabus, place: Path | None, progress: Progress | None) -> Adaptation:
+    """Make a head from nothing, on whichever version of the backbone suits the photos best."""
+    _check_classes(syllabus)
+    versions = network.versions()
+    syllabus, views = look(versions, syllabus, progress, vary=False)
+    _check_classes(syllabus)
+    with threadpool_limits(**ONE_THREAD):
+        courses = [Course(syllabus.examples, features, syllabus.classes) for features in views]
+        judgements = [judge(course, syllabus.noun) for course in courses]
+    best = int(np.argmin([each.surprise for each in judgements]))
+    result = Adaptation(syllabus, network.classifier.name, judgements[best], syllabus.notes + _notes(courses[best]))
+    return _finished(result, "-".join(syllabus.classes.positive), versions[best], courses[best], place)
 
-    def look(example: Example) -> list[list[Matrix]]:
-        try:
-            prepared = [versions[0].classifier.prepare(open_photo(path)) for path in example.pictures]
-        except SourceError:
-            return []
-        return [[backbone(each) for backbone in backbones] for each in prepared]
 
-    results = ordered_map(look, syllabus.examples)
-    rows = list(progress(results, len(syllabus.examples)) if progress else results)
-    if not any(rows):
-        raise SourceError(f"No picture in {syllabus.source} can be read. Copy them again.")
-    left_out = syllabus.left_out + Counter(unreadable=sum(not each for each in rows))
-    views = [np.array([picture[view] for each in rows for picture in each]) for view in range(len(versions))]
-    return replace(syllabus, examples=list(compress(syllabus.examples, rows)), left_out=left_out), views
+def _finished(result: Adaptation, name: str, network: Network, course: Course, place: Path | Site | None) -> Adaptation:
+    """The result with its model written, if that is worth having."""
+    if (judgement := result.judgement) is None or judgement.verdict == "keep":
+        return result
+    old, classes = network.classifier, course.classes
+    inherited = Learnt.read(old.metadata, old.classes.positive) if course.old else Learnt()
+    file = network.rebuilt(
+        judgement.change.head(course.head),
+        {"name": name, "classes": classes.names, "positive": classes.positive},
+        _new_anchors(course, judgement.change),
+        _record(result.syllabus, judgement, inherited).metadata(),
+    )
+    path, model_id = save(file, name, place)
+    return replace(result, name=name, model=path, model_id=model_id)
 
 
 def _check_classes(syllabus: Syllabus) -> None:
@@ -147,8 +132,8 @@ def _check_classes(syllabus: Syllabus) -> None:
         raise InputError(f"Too few photos of {listed(few)}. A class needs {FEWEST_OF_A_CLASS}, and 30 is a good start.")
 
 
-def _notes(course: Course, *, anew: bool) -> tuple[str, ...]:
-    classes, notes = course.classes, []
+def _notes(course: Course) -> tuple[str, ...]:
+    classes, anew, notes = course.classes, course.old is None, []
     if anew and match(NEITHER, classes.names) is None:
         notes.append(
             f"Every picture will be called one of {listed(classes.names)}. For empty views, add a folder {NEITHER}."
@@ -172,38 +157,12 @@ def _record(syllabus: Syllabus, judgement: Judgement, inherited: Learnt) -> Lear
     return record
 
 
-def _new_anchors(course: Course, fit: Fit, features: Matrix) -> Anchors | None:
+def _new_anchors(course: Course, change: Change) -> Anchors | None:
     """The old anchors as the new head sees them. For new classes, the photos that taught them."""
     if course.old is None:
         kinds = [course.classes.names.index(each.label) for each in course.examples]
-        return Anchors.of(features, kinds, fit.fitter.logits(fit.change))
-    if course.anchors is None:
+        return Anchors.of(course.features, kinds, course.logits(change))
+    if (anchors := course.anchors) is None:
         return None
-    return replace(course.anchors, logits=fit.fitter.anchor_logits(fit.change, noisy=False).astype(np.float16))
-
-
-def _check_destination(out: Path | None, old: Classifier) -> None:
-    if out is None:
-        return
-    if out.suffix.lower() != ".onnx" or out.is_dir() or not out.absolute().parent.is_dir():
-        raise InputError(f"Can't write {out}. Name a file that ends in .onnx, in a folder that exists.")
-    if out.exists() and out.samefile(old.path):
-        raise InputError(f"{out} is the model that is being adapted. Name another file.")
-    if (settings := out.with_suffix(".toml")).exists():
-        raise InputError(f"{settings} describes another model, and would overrule the new one. Name another file.")
-
-
-def _unused_path(name: str) -> Path:
-    stem = re.sub(r"[^\w-]+", "-", name)
-    paths = (Path(f"{stem}-{number}" if number > 1 else stem) for number in range(1, 1 << 30))
-    return next(path for path in paths if not any(Path().glob(f"{path}.*"))).with_suffix(".onnx")
-
-
-def _saved(result: Adaptation, file: bytes, place: Path | Site) -> Adaptation:
-    """Put the file in its place, whole, and only once it has been seen to load."""
-    with tempfile.TemporaryDirectory(dir=place.path if isinstance(place, Site) else place.parent) as folder:
-        path = Path(folder, SAVED_GRAPH)
-        path.write_bytes(file)
-        new = Classifier.load(path)
-        path = place.models.add(new).path / SAVED_GRAPH if isinstance(place, Site) else path.replace(place)
-    return replace(result, model=path.absolute(), model_id=new.id)
+    logits = change.logits(anchors.logits.astype(np.float32), anchors.features(noisy=False))
+    return replace(anchors, logits=logits.astype(np.float16))

@@ -59,10 +59,10 @@ class Network:
             raise _refusal(classifier, "it doesn't end in a linear layer (Gemm, or MatMul and Add) in float32")
         return cls(classifier, model, *found)
 
-    def versions(self, *, anew: bool) -> list["Network"]:
-        """This network, and those like it that may suit some pictures better. `anew` is for other classes."""
+    def versions(self) -> list["Network"]:
+        """This network and, if it crops to an animal, one that doesn't: other classes may lie outside the crop."""
         crops = any(constant.name == LEAST_CROP for constant in self.graph.graph.initializer)
-        return [self, *([self._uncropped()] if anew and crops else [])]
+        return [self, self._uncropped()] if crops else [self]
 
     def _uncropped(self) -> "Network":
         model = copy.deepcopy(self.graph)

@@ -1,0 +1,60 @@
+"""Learning from class folders."""
+
+import pytest
+from support.stripes import FOGGY, photograph
+
+from edgeghost.model import Classifier
+
+YARD = {"fox": {4: 1.6}, "hen": {5: 1.6}, "neither": {}}
+
+
+@pytest.fixture
+def learn(cli, tmp_path, stripes, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda folder, *options, **how: cli("adapt", folder, "--model", stripes, *options, **how)
+
+
+def test_new_classes_make_a_working_classifier(cli, tmp_path, learn, errors, site_path):
+    yard = photograph(tmp_path / "yard", YARD, 20)
+    result = learn(yard, "--positive", "fox", "--json").json
+    assert (result["verdict"], result["model"], site_path.exists()) == ("new", str(tmp_path / "fox.onnx"), False)
+    classes = Classifier.load(result["model"]).classes
+    assert (classes.names, classes.positive) == (("fox", "hen", "neither"), ("fox",))
+    assert errors(photograph(tmp_path / "unseen", YARD, 30, seed=1), result["model"]) <= 3
+    assert learn(yard, "--positive", "fox", "--json").json["model"] == str(tmp_path / "fox-2.onnx")
+
+
+def test_a_model_of_new_classes_is_adapted_on_site_without_forgetting_them(cli, tmp_path, learn, patrol, errors):
+    assert "now use it" in learn(photograph(tmp_path / "yard", YARD, 30), "--positive", "fox", "--apply").out
+    night = {"fox": {6: 1.5}, "neither": {}}
+    patrol(photograph(tmp_path / "night", night, 20, seed=1))
+    model = cli("adapt", "--json").json["model"]
+    for seed, things in enumerate([YARD, night], 2):
+        assert errors(photograph(tmp_path / str(seed), things, 20, seed=seed), model) <= 4
+
+
+def test_folders_of_the_models_own_classes_refit_it(tmp_path, learn):
+    result = learn(photograph(tmp_path / "foggy", {"Cats": FOGGY["cat"], "dogs": FOGGY["dog"]}, 25), "--json").json
+    assert (result["verdict"], result["classes"]) == ("better", ["cat", "dog", "neither"])
+
+
+def test_classes_that_cannot_be_told_apart_give_no_model(tmp_path, learn):
+    result = learn(photograph(tmp_path / "yard", {"fox": {}, "hen": {}}, 25), "--positive", "fox", "--json").json
+    assert (result["model"], "no better than chance" in result["summary"]) == (None, True)
+    assert "add a folder neither" in result["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("things", "each", "options", "message"),
+    [
+        (YARD, 3, (), "--positive"),
+        (YARD, 2, ("--positive", "fox"), "Too few photos of fox, hen, neither"),
+        ({"fox": {}}, 3, ("--positive", "fox"), "needs photos of something else"),
+        ({"": {}}, 3, (), "outside any class folder"),
+        ({}, 0, (), "isn't a folder"),
+        (YARD, 3, ("--positive", "fox", "--out", "fox.txt"), "ends in .onnx"),
+        (YARD, 3, ("--positive", "fox", "--out", "stripes.onnx"), "the model that is being adapted"),
+    ],
+)
+def test_bad_input_is_explained(tmp_path, learn, things, each, options, message):
+    assert message in learn(photograph(tmp_path / "yard", things, each), *options, fails=True).err
