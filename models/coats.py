@@ -11,8 +11,16 @@ from models.camera import Random
 from models.photos import Pixels
 
 BLACK, WHITE, GINGER = (26, 24, 25), (215, 210, 200), (200, 135, 75)
-COATS = ((BLACK, BLACK), (BLACK, WHITE), (BLACK, WHITE), (None, WHITE), (GINGER, WHITE), (GINGER, GINGER))
-SHARE = 0.35
+COATS = (
+    (BLACK, BLACK),
+    (BLACK, BLACK),
+    (BLACK, WHITE),
+    (BLACK, WHITE),
+    (None, WHITE),
+    (GINGER, WHITE),
+    (GINGER, GINGER),
+)
+SHARE = 0.4
 
 
 def recoat(portrait: Pixels, mask: Pixels, rng: Random) -> Pixels:
@@ -37,5 +45,8 @@ def recoat(portrait: Pixels, mask: Pixels, rng: Random) -> Pixels:
 
 def _dye(shading: Pixels, relief: np.ndarray, colour: tuple[int, int, int], rng: Random) -> Pixels:
     contrast = {BLACK: 1.4, WHITE: 0.4, GINGER: 0.7}[colour]
-    table = (relief**contrast * colour * rng.uniform(0.8, 1.1)).clip(0, 255).astype(np.uint8)
+    # Exposed for the room, a black animal is little more than an outline.
+    table = (
+        (relief**contrast * colour * rng.uniform(0.25 if colour == BLACK else 0.8, 1.1)).clip(0, 255).astype(np.uint8)
+    )
     return cv2.LUT(cv2.cvtColor(shading, cv2.COLOR_GRAY2RGB), table[None])

@@ -52,6 +52,11 @@ class Studio:
         reach = round(min(height, width) * log_uniform(rng, *extent))
         top, left = rng.integers(height - reach + 1), rng.integers(width - reach + 1)
         piece = scale(photo[top : top + reach, left : left + reach], (side, side))
+        # Six hundred scenes are soon learnt by heart, so they are also turned and recoloured.
+        if rng.random() < 0.25:
+            piece = cv2.rotate(piece, int(rng.integers(3)))
+        if rng.random() < 0.2:
+            piece = cv2.transform(piece, rng.permutation(np.eye(3)))
         return Collage(cv2.flip(piece, 1) if rng.random() < 0.5 else piece)
 
     def portrait(self, kind: int, side: int) -> Pixels:

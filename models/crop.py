@@ -6,10 +6,10 @@ from onnx import TensorProto
 from models.finder import CELL, INTEREST, SHRINK
 from models.quantise import Graph
 
-CLOSE_SIDE = 192
-MARGIN = 1.2
+CLOSE_SIDE = 176
+MARGIN = 1.25
 # Named in the graph: `edgeghost adapt` raises the least side, in pixels, to look at whole pictures.
-LEAST, FOCUS = 96.0, 16.0
+LEAST, FOCUS = 112.0, 12.0
 
 
 def choose_box(graph: Graph, cells: str) -> tuple[str, str]:

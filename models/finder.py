@@ -57,7 +57,7 @@ def train_finder(studio: Studio, rng: Random, *, steps: int) -> Finder:
 
     # The backbone moves slowly and keeps its batch statistics: it knows real animals, and the collages don't.
     new = nn.ModuleList([finder.from_fine, finder.from_coarse, finder.mix, finder.cells]).train()
-    fit(finder, loss, steps=steps, rates={new: 3e-3, nn.ModuleList([finder.fine, finder.coarse]): 4e-5})
+    fit(finder, loss, steps=steps, rates={new: 3e-3, nn.ModuleList([finder.fine, finder.coarse]): 1e-4})
     return finder
 
 

@@ -1,4 +1,4 @@
-"""The training loop that both nets share."""
+"""The training loop that both looks share."""
 
 from collections.abc import Callable
 from functools import partial
@@ -40,7 +40,7 @@ def fit(net: nn.Module, loss: Callable[[], Tensor], *, steps: int, rates: dict[n
         schedule.step()
         recent.append(value.item())
         if step % 250 == 0:
-            print(f"{type(net).__name__}: step {step} of {steps}, loss {np.mean(recent[-250:]):.3f}", flush=True)
+            print(f"Step {step} of {steps}, loss {np.mean(recent[-250:]):.3f}", flush=True)
     for conv in slow:
         del conv.forward
     net.eval().requires_grad_(False)

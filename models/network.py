@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import onnx
-import timm
 import torch
 from onnx import TensorProto, helper
 from torch import Tensor, nn
@@ -14,7 +13,7 @@ from torch.nn import functional
 from models.camera import Random, degrade
 from models.collage import Studio
 from models.crop import CLOSE_SIDE, choose_box, cut_out
-from models.finder import BACKBONE, SHRINK, Finder, finder_example
+from models.finder import SHRINK, Finder, finder_example
 from models.fitting import to_batch
 from models.photos import CAT, CLASSES, DOG
 from models.quantise import Graph, Maps, add, average, convolve, layers
@@ -31,7 +30,7 @@ filter = "area"
 
 
 @torch.no_grad()
-def build(finder: Finder, studio: Studio, rng: Random) -> onnx.ModelProto:
+def build(finder: Finder, backbone: nn.Module, studio: Studio, rng: Random) -> onnx.ModelProto:
     """The quantised model, with a head of zeros."""
     scenes = [finder_example(studio, rng).pixels for _ in range(48)]
     close_ups = [studio.portrait(kind, CLOSE_SIDE) for kind in (CAT, DOG) * 32]
@@ -40,7 +39,7 @@ def build(finder: Finder, studio: Studio, rng: Random) -> onnx.ModelProto:
     graph = Graph()
     cells, overview = _first_look(graph, finder, to_batch([degrade(each, rng) for each in scenes]))
     crop = cut_out(graph, *choose_box(graph, cells))
-    looks = [_second_look(graph, crop, to_batch([degrade(each, rng) for each in close_ups])), overview]
+    looks = [_second_look(graph, backbone, crop, to_batch([degrade(each, rng) for each in close_ups])), overview]
     graph.add("Flatten", graph.add("Concat", *(look.as_floats(graph) for look in looks), axis=1), name="features")
     weight = graph.constant(np.zeros((len(CLASSES), sum(look.exact.shape[1] for look in looks))), "head.weight")
     graph.add("Gemm", "features", weight, graph.constant(np.zeros(len(CLASSES)), "head.bias"), transB=1, name="logits")
@@ -59,11 +58,11 @@ def build(finder: Finder, studio: Studio, rng: Random) -> onnx.ModelProto:
 
 def _first_look(graph: Graph, finder: Finder, samples: Tensor) -> tuple[str, Maps]:
     """The finder's cells, and its features averaged over the whole picture."""
-    # Halving the picture is folded into the first layer, whose 2×2 patches become 4×4. onnxruntime is slow on 3
-    # channels, so each 4 pixels of a row are read as one of 12 channels, which moves no data.
+    # Halving the picture is folded into the first layer, which reads every other row and averages pairs of columns.
+    # onnxruntime is slow on 3 channels, so each 4 pixels of a row are read as one of 12, which moves no data.
     first, _, rest = finder.stem
     grouped = graph.add("Transpose", graph.add("Reshape", "image", [1, 0, -1, 12]), perm=[0, 3, 1, 2])
-    patches = _conv(_enlarged_in_fours(first.weight) / SHRINK**2, first.bias, stride=(4, 1), padding=(0, 0))
+    patches = _conv(_enlarged_in_fours(first.weight)[:, :, ::2] / SHRINK, first.bias, stride=(4, 1), dilation=(2, 1))
     stem = convolve(graph, Maps.of_pixels(grouped, _enlarged_in_fours(samples)), patches, relu=True)
     fine = layers(graph, layers(graph, stem, rest), finder.fine)
     coarse = layers(graph, fine, finder.coarse)
@@ -74,9 +73,8 @@ def _first_look(graph: Graph, finder: Finder, samples: Tensor) -> tuple[str, Map
     return graph.add("Conv", mixed.as_floats(graph), finder.cells.weight, finder.cells.bias), average(graph, coarse)
 
 
-def _second_look(graph: Graph, crop: str, samples: Tensor) -> Maps:
-    """The untouched backbone's last features before its ImageNet classifier."""
-    backbone = timm.create_model(BACKBONE, pretrained=True).eval()
+def _second_look(graph: Graph, backbone: nn.Module, crop: str, samples: Tensor) -> Maps:
+    """The backbone's last features before its ImageNet classifier."""
     first = nn.utils.fuse_conv_bn_eval(backbone.conv_stem, backbone.bn1)
     weight, samples = (functional.pad(each, (0, 0, 0, 0, 0, 1)) for each in (first.weight, samples))
     pixels = Maps.of_pixels(graph.add("Transpose", crop, perm=[0, 3, 1, 2]), samples)
@@ -97,7 +95,7 @@ def _enlarged_in_fours(values: Tensor) -> Tensor:
     return enlarged.unflatten(3, (-1, 4)).permute(0, 4, 1, 2, 3).flatten(1, 2)
 
 
-def _conv(weight: Tensor, bias: Tensor, *, stride: tuple[int, int], padding: tuple[int, int]) -> nn.Conv2d:
-    conv = nn.Conv2d(weight.shape[1], len(weight), weight.shape[2:], stride, padding).requires_grad_(False)
+def _conv(weight: Tensor, bias: Tensor, **options: tuple[int, int]) -> nn.Conv2d:
+    conv = nn.Conv2d(weight.shape[1], len(weight), weight.shape[2:], **options).requires_grad_(False)
     conv.weight.data, conv.bias.data = weight, bias
     return conv

@@ -76,7 +76,7 @@ def convolve(graph: Graph, maps: Maps, conv: nn.Conv2d, *, relu: bool = False) -
     whole = (conv.weight / steps[:, None, None, None]).round()
     exact = conv(maps.exact)
     unbiased = functional.conv2d(
-        maps.rounded, whole * steps[:, None, None, None], None, conv.stride, conv.padding, 1, conv.groups
+        maps.rounded, whole * steps[:, None, None, None], None, conv.stride, conv.padding, conv.dilation, conv.groups
     )
     bias = (exact - unbiased).mean((0, 2, 3))
     bias_steps = steps * maps.step
@@ -86,6 +86,7 @@ def convolve(graph: Graph, maps: Maps, conv: nn.Conv2d, *, relu: bool = False) -
         graph.add("DequantizeLinear", whole.to(torch.int8), steps, np.zeros(len(steps), np.int8), axis=0),
         graph.add("DequantizeLinear", (bias / bias_steps).round().clamp(-(2**30), 2**30).int(), bias_steps, axis=0),
         strides=conv.stride,
+        dilations=conv.dilation,
         pads=conv.padding * 2,
         group=conv.groups,
     )

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,15 +12,18 @@ import onnx
 import torch
 
 from models.camera import Random
+from models.close_look import pretrained, train_close_look
 from models.collage import Studio
 from models.finder import Finder, train_finder
 from models.head import fit_head
 from models.masks import outline_animals
 from models.network import build
 from models.photos import read_photos
+from models.sightings import sightings
 
 SHIPPED = Path(__file__).parents[1] / "edgeghost" / "model" / "default.onnx"
-FINDER_STEPS = 2400
+FINDER_STEPS = 5000
+CLOSE_STEPS = 2000
 HEAD_EXAMPLES = 24_000
 
 T = TypeVar("T")
@@ -29,7 +33,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds portraits/ and scenes/")
     parser.add_argument("--out", type=Path, default=SHIPPED, help="the ONNX file to write (default: the shipped one)")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep, and find again, the masks and the finder")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which to keep, and find again, the masks and the two nets"
+    )
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     # One thread, so that sums are made in one order.
@@ -46,16 +52,20 @@ def main() -> None:
     start(0)
     masks = _kept(options.keep, "masks.pt", lambda: torch.from_numpy(np.stack(outline_animals(photos.portraits))))
 
-    rng = start(1)
-    studio = Studio(photos, list(masks.numpy()), rng)
-    weights = _kept(options.keep, "finder.pt", lambda: train_finder(studio, rng, steps=FINDER_STEPS).state_dict())
-    finder = Finder().eval().requires_grad_(False)
-    finder.load_state_dict(weights)
+    def stage(number: int) -> tuple[Studio, Random]:
+        rng = start(number)
+        return Studio(photos, list(masks.numpy()), rng), rng
 
-    rng = start(2)
-    studio = Studio(photos, list(masks.numpy()), rng)
-    model = build(finder, studio, rng)
-    fit_head(model, studio, rng, examples=HEAD_EXAMPLES)
+    finder, close_look = Finder().eval().requires_grad_(False), pretrained()
+    finder.load_state_dict(
+        _kept(options.keep, "finder.pt", lambda: train_finder(*stage(1), steps=FINDER_STEPS).state_dict())
+    )
+    crops = sightings(build(finder, close_look, *stage(2)), *stage(3))
+    close_look.load_state_dict(
+        _kept(options.keep, "close-look.pt", lambda: train_close_look(crops, steps=CLOSE_STEPS).state_dict())
+    )
+    model = build(finder, close_look, *stage(4))
+    fit_head(model, islice(sightings(model, *stage(5)), HEAD_EXAMPLES))
     onnx.checker.check_model(model, full_check=True)
     onnx.save(model, options.out)
     print(f"Wrote {options.out}.")

@@ -1,0 +1,67 @@
+"""Examples for the second look: the crops that the quantised finder really picks."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import TensorProto, helper
+
+from models.camera import Random, degrade, log_uniform
+from models.collage import Collage, Studio
+from models.crop import FOCUS
+from models.photos import CAT, DOG, NEITHER, Pixels
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A crop as the camera gave it and as it was before, its class, and the model's features for it."""
+
+    kind: int
+    pixels: Pixels
+    clean: Pixels
+    features: np.ndarray
+
+
+def sightings(model: onnx.ModelProto, studio: Studio, rng: Random) -> Iterator[Sighting]:
+    """Endless examples, but for those whose animal the finder missed."""
+    names = ["features", "crop.start", "crop.end"]
+    probe = copy.deepcopy(model)
+    probe.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
+    probe.graph.input.append(helper.make_tensor_value_info("crop.focus", TensorProto.FLOAT, []))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    session = onnxruntime.InferenceSession(probe.SerializeToString(), options)
+    while True:
+        kind, collage = _example(studio, rng)
+        pixels = degrade(collage.pixels, rng) if rng.random() < 0.7 else collage.pixels
+        # The finder knows these scenes to be empty. Make it commit to a spot, as it will in new ones.
+        focus = np.array(FOCUS * (log_uniform(rng, 1, 16) if kind == NEITHER else 1), np.float32)
+        features, (top, left), (bottom, right) = session.run(names, {"image": pixels[None], "crop.focus": focus})
+        box = np.s_[top:bottom, left:right]
+        if all(mask[box].sum() > 0.4 * mask.sum() for _, mask in collage.animals):
+            yield Sighting(kind, pixels[box], collage.pixels[box], features[0])
+
+
+def _example(studio: Studio, rng: Random) -> tuple[int, Collage]:
+    draw = rng.random()
+    if draw < 0.04:
+        frame = studio.drawn()
+        return frame.animals[0][0] if frame.animals else NEITHER, frame
+    if draw < 0.36:
+        return NEITHER, studio.backdrop(384, extent=(0.35, 1))
+    kind = int(rng.choice([CAT, DOG]))
+    if draw < 0.62:
+        return kind, Collage(studio.portrait(kind, 320))
+    collage = studio.backdrop(256, extent=(0.25, 0.8))
+    size, centre = log_uniform(rng, 56, 220), rng.normal(128, 20, 2)
+    if draw < 0.66:
+        kind = NEITHER
+        studio.add_decoy(collage, size=size, centre=centre)
+    else:
+        studio.add_animal(collage, kind, size=size, centre=centre)
+    if rng.random() < 0.25:
+        studio.add_decoy(collage, size=size * 0.5, centre=centre + rng.normal(0, size * 0.35, 2))
+    return kind, collage
