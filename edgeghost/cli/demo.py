@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from edgeghost.model import Classifier
     from edgeghost.settings import Settings
 
-FPR_GOAL = 0.05
+FPR_GOAL = 0.1
+"""A goal that a hundred captures are enough to certify."""
 
 
 def demo(
