@@ -76,8 +76,14 @@ class Course:
 
     @cached_property
     def mistakes(self) -> Bools:
-        """The examples that the old head gets wrong."""
+        """The examples whose pictures the old head gets wrong."""
         return (self.old.highest >= self.threshold) != self.truth if self.old else np.zeros_like(self.truth)
+
+    @cached_property
+    def complaints(self) -> Bools:
+        """The mistakes, and the examples that the old model got wrong in the feed though not in their stills."""
+        logged = np.array([each.logged for each in self.examples], np.float64)
+        return np.asarray(self.mistakes | np.where(self.truth, logged < self.threshold, logged >= self.threshold))
 
     @cached_property
     def testable(self) -> Bools:
@@ -88,7 +94,7 @@ class Course:
         """Those of some examples that are mistakes which were made again and again."""
         recurring = among.copy()
         peculiar, encounters = self._peculiar[among], self.encounters[among]
-        recurring[among] = find_recurring(peculiar, encounters, self.truth[among], self.mistakes[among])
+        recurring[among] = find_recurring(peculiar, encounters, self.truth[among], self.complaints[among])
         return recurring
 
     def learn(self, among: Bools, caution: float = 1) -> Change:

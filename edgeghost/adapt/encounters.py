@@ -59,7 +59,8 @@ def find_recurring(peculiar: Matrix, encounters: Ints, truth: Bools, mistakes: B
     for index in np.flatnonzero(mistakes):
         likeness, same_side = peculiar @ peculiar[index], truth == truth[index]
         alike = (likeness > likeness[~same_side].max(initial=SAME_KIND)) | (encounters == encounters[index])
-        recurring[index] = (alike & same_side & mistakes).sum() >= RECURRING
+        if (kind := alike & same_side & mistakes).sum() >= RECURRING:
+            recurring |= kind
     return recurring
 
 

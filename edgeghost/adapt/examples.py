@@ -42,6 +42,8 @@ class Example:
     start: float = 0.0
     end: float = 0.0
     """Seconds into the feed. A photo starts and ends at 0."""
+    logged: float | None = None
+    """The score that the old model gave it in the feed. Its saved stills may score otherwise."""
     known: bool = False
     """Whether the old model has learnt from it."""
 
@@ -91,6 +93,7 @@ def site_syllabus(site: Site, old: Classifier) -> Syllabus:
             frame=capture.first_frame,
             start=stretch[0],
             end=stretch[1],
+            logged=capture.score if capture.model == old.id else None,
             known=record.has_capture(site.id, number) or record.has_stretch(file, *stretch),
         )
         # A file that was run with two models is in two logs, and counts once.
@@ -117,4 +120,5 @@ def folder_syllabus(folder: Path, old: Classifier, positive: Sequence[str]) -> S
 
 def _merged(first: Example, second: Example) -> Example:
     ids, known = first.captures + second.captures, first.known or second.known
-    return replace(first, captures=ids, known=known, weight=first.weight or second.weight)
+    logged = second.logged if first.logged is None else first.logged
+    return replace(first, captures=ids, known=known, logged=logged, weight=first.weight or second.weight)

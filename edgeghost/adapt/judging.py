@@ -115,8 +115,8 @@ def judge(course: Course, noun: str) -> Judgement:
     right = (course.scores(course.logits(change)).highest >= threshold) == truth
     mended = recurring & right
     held_right = course.testable & ((held.highest >= threshold) == truth)
-    fixed = int((course.mistakes & (held_right | mended)).sum())
-    broken = int((course.testable & ~course.mistakes & ~held_right).sum())
+    fixed = int((course.mistakes & held_right | mended).sum())
+    broken = int((course.testable & ~course.complaints & ~held_right).sum())
     loss = surprise(course, held, weights)
 
     def judged(verdict: Verdict, reason: str) -> Judgement:
@@ -134,7 +134,7 @@ def judge(course: Course, noun: str) -> Judgement:
         return judged("better", f"it is better on {noun} that it didn't learn from, by more than chance")
     if fixed >= FEWEST_FIXED and fixed > broken:
         return judged("fix", f"it puts {fixed:,} labelled mistakes right, and is no worse elsewhere")
-    if not course.mistakes.any():
+    if not course.complaints.any():
         return judged("keep", f"the old one gets all the labelled {noun} right, so there is nothing to mend")
     return judged("keep", f"it is no better on {noun} that it didn't learn from. More labels may change that")
 

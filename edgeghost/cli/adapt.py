@@ -15,6 +15,7 @@ from edgeghost.errors import InputError
 if TYPE_CHECKING:
     from edgeghost.adapt.result import Adaptation
 
+AFRESH = "Its figures come from its own captures, so run and label some. Earlier labels are kept."
 UNCERTIFIED = "uncertified until new captures are labelled"
 
 
@@ -73,12 +74,16 @@ def _next_steps(result: "Adaptation", site_path: Path | None, *, applied: bool) 
     site = f" --site {shlex.quote(str(site_path))}" if site_path else ""
     saved = f"It is saved as {result.model}. Its starting threshold is {result.threshold}, {UNCERTIFIED}."
     if applied:
-        return [saved, f"The site and its running feeds now use it. To go back: edgeghost adapt --undo{site}"]
+        return [saved, f"The site and its running feeds now use it. {AFRESH} To go back: edgeghost adapt --undo{site}"]
     if result.syllabus.site_id is None:
         return [saved, f"To try it: edgeghost run --model {shlex.quote(str(result.model))}{site}"]
     kept = result.model.parent.name == result.model_id
     name = shlex.quote(str(result.model_id if kept else result.model))
-    return [saved, f"Nothing has changed yet. To switch: edgeghost adapt --use {name}{site}"]
+    return [
+        saved,
+        f"For more figures: edgeghost compare current {name}{site}",
+        f"Nothing has changed yet. To switch: edgeghost adapt --use {name}{site}",
+    ]
 
 
 def _switch(site_path: Path | None, model: str | None, *, as_json: bool) -> None:
@@ -92,4 +97,5 @@ def _switch(site_path: Path | None, model: str | None, *, as_json: bool) -> None
         threshold = standing(site, now.id)
     result = {"model": str(now.path / SAVED_GRAPH), "model_id": now.id, "name": now.name, "applied": True}
     text = f"The site and its running feeds now use {now.name} ({now.id}). Its threshold is {threshold}."
+    text += f"\n{AFRESH}" if model else ""
     print_result(result | threshold.to_json(), text, as_json=as_json)

@@ -241,6 +241,8 @@ class Report:
             yield f"These sites have different thresholds in force. All are shown at {self.threshold}."
         if not evidence.captures:
             yield "No capture has been logged that fits."
+            if survey.parts[0].site.models.switches():
+                yield "Each model has figures of its own. Earlier labels are kept, for adapt and compare."
         elif self.figures.matrix is None:
             yield "Some figures need more review. Run `edgeghost label`: its queue takes in quiet captures too."
         if outside := sum(self.labels.values()) - evidence.labels:

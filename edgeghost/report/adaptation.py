@@ -36,7 +36,9 @@ def _held_out(trial: Trial, noun: str) -> list[Block]:
     models = {"old": trial.old, "new": trial.new}
     header = ["model", "threshold", "missed", "false alarms", "errors", "ROC AUC (95% interval)"]
     sweeps = {each.name: each.sweep for each in trial.comparison.models if models[each.name] and each.sweep.complete}
-    how = "" if trial.fair else " These labels are no fair sample, so the figures may not hold for the whole log."
+    how = " These labels are no fair sample, so the figures may not hold for the whole log."
+    if trial.fair:
+        how = " Errors and ROC AUC are weighted to stand for the whole log." if noun == "captures" else ""
     return [
         Grid(header, [_row(name, showing) for name, showing in models.items() if showing]),
         f"{trial.captures:,} {noun} in {trial.encounters:,} encounters, each scored by a head that had learnt from "
@@ -62,6 +64,6 @@ def _mended(result: Adaptation) -> list[Block]:
     if not (result.model and result.judgement and (mended := result.judgement.mended)):
         return []
     return [
-        f"The old model got {mended:,} {result.syllabus.noun} wrong that look alike. The new one has learnt them, and "
-        "gets them right. That is a fix, and no test: the next time will tell."
+        f"The old model made the same mistakes again and again. The new one has learnt from them, and gets {mended:,} "
+        "right. That is a fix and no test: the next time will tell."
     ]

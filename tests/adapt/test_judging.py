@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.stripes import CLASSES, FOGGY, ORDINARY, photograph, pixels, tiles
+from support.stripes import CLASSES, COAT, FOGGY, ORDINARY, photograph, pixels, tiles
 from support.videos import write_video
 
 from edgeghost.adapt.course import Course
 from edgeghost.adapt.examples import Example
 from edgeghost.adapt.judging import judge
-from edgeghost.adapt.network import Network
+from edgeghost.adapt.looking import without_misleading_mirrors
+from edgeghost.adapt.network import Head, Network
 from edgeghost.classes import Classes
 from edgeghost.model import Classifier
 from edgeghost.monitor.upload import add_photo
@@ -106,6 +107,22 @@ def test_a_moved_threshold_keeps_what_it_bought(stripes, threshold):
     bought = "fn" if threshold < 0.5 else "fp"
     assert getattr(trial.new.counted, bought) <= getattr(trial.old.counted, bought)
     assert trial.new.error_rate < trial.old.error_rate
+
+
+def test_false_alarms_of_the_feed_are_mended_even_if_their_stills_stay_quiet(stripes):
+    rows = [tiles(COAT | {0: 0.45}, np.random.default_rng(0), 0)] * 5
+    assert "nothing to mend" in judged(course_of(photos(["neither"] * 5), rows, stripes)).reason
+    course = course_of([replace(each, logged=0.6) for each in photos(["neither"] * 5)], rows, stripes)
+    judgement = judged(course)
+    assert (judgement.verdict, judgement.mended) == ("fix", 5)
+    assert course.scores(course.logits(judgement.change)).highest.max() < course.old.highest.min() / 2
+
+
+def test_mirror_images_are_not_learnt_where_they_change_the_class():
+    head, left, right = Head(np.eye(2, dtype="f4"), np.zeros(2, "f4")), [1, 0], [0, 1]
+    arrows, animals = np.float32([[left, right] * 2] * 5), np.float32([[left, left] * 2] * 5)
+    assert without_misleading_mirrors(arrows, head).tolist() == [[left, left]] * 5
+    assert without_misleading_mirrors(animals, head).shape == animals.shape
 
 
 def test_compare_shows_the_held_out_result(cli, foggy):

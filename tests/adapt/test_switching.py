@@ -29,6 +29,7 @@ def test_the_threshold_is_uncertified_until_new_captures_are_labelled(cli, tmp_p
     result = cli("adapt", "--apply", "--json").json
     assert (standing(site).threshold, standing(site).certified) == (result["threshold"], False)
     assert site_goal(site) == goal
+    assert "Earlier labels are kept" in cli("report", "--json").err
     cli("run", foggy)
     assert all(row["label"] for row in exported(cli, "captures"))
     assert not cli("tune", "--fpr", 0.3, "--json").json["certified"]

@@ -37,7 +37,7 @@ export function modelCard(signal) {
 
 async function change(path, body) {
   const model = await post(path, body);
-  toast(t("The model is now {name}.", model));
+  toast(t("The model is now {name}. It has figures of its own, and all labels are kept.", model));
   await refresh();
 }
 
