@@ -103,6 +103,22 @@ def test_what_is_no_video_is_refused_by_name(tmp_path, name, content):
         frames(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-pix_fmt yuv420p",
+        "-pix_fmt yuv420p -colorspace bt709",
+        "-pix_fmt yuv420p -color_range pc -colorspace bt709",
+        "-c:v mjpeg -pix_fmt yuvj422p",
+    ],
+)
+def test_the_quick_way_to_half_size_gives_the_same_colours(tmp_path, options):
+    still, clip = write_photo(tmp_path / "a.png", np.tile(QUARTERS[:, :92] // 2 + 30, (2, 1, 1))), tmp_path / "a.mkv"
+    subprocess.run([need("ffmpeg"), "-v", "error", "-i", still, *options.split(), clip], check=True)
+    picture = frames(clip)[0].picture
+    assert distance(picture.scaled((46, 64)), picture.scaled((46, 64), "bilinear")) == 0
+
+
 def test_a_copy_has_the_same_origin_and_another_video_does_not(tmp_path):
     one, other = red_video(tmp_path / "one.mp4", [0.2] * 3), red_video(tmp_path / "other.mp4", [0.3] * 3)
     copy = shutil.copy(one, tmp_path / "copy.mp4")
