@@ -16,7 +16,7 @@ from edgeghost.parallel import ordered_map
 from edgeghost.picture import ArrayPicture, Picture, Size
 from edgeghost.sources.photos import open_photo
 
-ENOUGH = 2000
+ENOUGH = 1500
 """Fewer pictures than this are eked out with variants."""
 
 

@@ -24,6 +24,13 @@ def test_new_classes_make_a_working_classifier(cli, tmp_path, learn, errors, sit
     assert learn(yard, "--positive", "fox", "--json").json["model"] == str(tmp_path / "fox-2.onnx")
 
 
+def test_the_shipped_model_learns_classes_that_are_no_animals(cli, tmp_path, errors):
+    shelves = {"top": {0: 3, 1: 3}, "bottom": {4: -3, 5: -3}}
+    photos, out = photograph(tmp_path / "shelves", shelves, 12), tmp_path / "top.onnx"
+    assert cli("adapt", photos, "--positive", "top", "--out", out, "--json").json["verdict"] == "new"
+    assert errors(photograph(tmp_path / "unseen", shelves, 10, seed=1), out) <= 2
+
+
 def test_a_model_of_new_classes_is_adapted_on_site_without_forgetting_them(cli, tmp_path, learn, patrol, errors):
     assert "now use it" in learn(photograph(tmp_path / "yard", YARD, 30), "--positive", "fox", "--apply").out
     night = {"fox": {6: 1.5}, "neither": {}}
