@@ -8,13 +8,17 @@ from onnx import numpy_helper
 from sklearn.linear_model import LogisticRegression
 
 from edgeghost.adapt.anchors import Anchors
+from models.photos import CAT, CLASSES
 from models.sightings import Sighting
 
 CLOSE_FEATURES = 1280
 # Each look's columns among the features, its weight decay, and its say in the answer. The decay is strong, because a
 # close fit to pedigree portraits does worse on everyday animals. The first look is a poor judge alone, but it sees
 # the whole picture, and so doubts a speck that merely resembles a cat from close up.
-LOOKS = ((np.s_[:CLOSE_FEATURES], 0.3, 0.8), (np.s_[CLOSE_FEATURES:], 0.03, 0.2))
+LOOKS = ((np.s_[:CLOSE_FEATURES], 0.3, 0.75), (np.s_[CLOSE_FEATURES:-1], 0.1, 0.25))
+# A cat's odds go with this power of the share of the picture that was cropped. A small crop is the most cat-like of
+# many, and a distant real dog is harder to tell than a shrunken portrait of one: the examples show neither.
+NEARNESS = 0.25
 
 
 def fit_head(model: onnx.ModelProto, examples: Iterable[Sighting]) -> None:
@@ -26,7 +30,7 @@ def fit_head(model: onnx.ModelProto, examples: Iterable[Sighting]) -> None:
         fitted.fit(features[:, columns].astype(float), kinds)
         weights.append(say * fitted.coef_)
         bias += say * fitted.intercept_
-    weight = np.hstack(weights)
+    weight = np.hstack([*weights, NEARNESS * np.eye(len(CLASSES))[:, [CAT]]])
     constants = {constant.name: constant for constant in model.graph.initializer}
     for name, values in (("head.weight", weight), ("head.bias", bias)):
         constants[name].CopyFrom(numpy_helper.from_array(np.float32(values), name))

@@ -25,8 +25,11 @@ class Sighting:
     features: np.ndarray
 
 
-def sightings(model: onnx.ModelProto, studio: Studio, rng: Random) -> Iterator[Sighting]:
-    """Endless examples, but for those whose animal the finder missed."""
+def sightings(model: onnx.ModelProto, studio: Studio, rng: Random, *, side: int) -> Iterator[Sighting]:
+    """Endless examples, but for those whose animal the finder missed.
+
+    Pictures of every class have one `side`: the first look's features give a picture's size away.
+    """
     names = ["features", "crop.start", "crop.end"]
     probe = copy.deepcopy(model)
     probe.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
@@ -35,7 +38,7 @@ def sightings(model: onnx.ModelProto, studio: Studio, rng: Random) -> Iterator[S
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(probe.SerializeToString(), options)
     while True:
-        kind, collage = _example(studio, rng)
+        kind, collage = _example(studio, rng, side)
         pixels = degrade(collage.pixels, rng) if rng.random() < 0.7 else collage.pixels
         # The finder knows these scenes to be empty. Make it commit to a spot, as it will in new ones.
         focus = np.array(FOCUS * (log_uniform(rng, 1, 16) if kind == NEITHER else 1), np.float32)
@@ -45,18 +48,18 @@ def sightings(model: onnx.ModelProto, studio: Studio, rng: Random) -> Iterator[S
             yield Sighting(kind, pixels[box], collage.pixels[box], features[0])
 
 
-def _example(studio: Studio, rng: Random) -> tuple[int, Collage]:
+def _example(studio: Studio, rng: Random, side: int) -> tuple[int, Collage]:
     draw = rng.random()
     if draw < 0.04:
         frame = studio.drawn()
         return frame.animals[0][0] if frame.animals else NEITHER, frame
-    if draw < 0.36:
-        return NEITHER, studio.backdrop(384, extent=(0.35, 1))
     kind = int(rng.choice([CAT, DOG]))
+    if draw < 0.3:
+        return kind, Collage(studio.portrait(kind, side))
+    collage = studio.backdrop(side, extent=(0.35, 1))
     if draw < 0.62:
-        return kind, Collage(studio.portrait(kind, 320))
-    collage = studio.backdrop(256, extent=(0.25, 0.8))
-    size, centre = log_uniform(rng, 56, 220), rng.normal(128, 20, 2)
+        return NEITHER, collage
+    size, centre = log_uniform(rng, 56, 0.75 * side), rng.normal(side / 2, side / 12, 2)
     if draw < 0.66:
         kind = NEITHER
         studio.add_decoy(collage, size=size, centre=centre)

@@ -24,7 +24,7 @@ from models.sightings import sightings
 SHIPPED = Path(__file__).parents[1] / "edgeghost" / "model" / "default.onnx"
 FINDER_STEPS = 5000
 CLOSE_STEPS = 2000
-HEAD_EXAMPLES = 24_000
+HEAD_EXAMPLES = 16_000
 
 T = TypeVar("T")
 
@@ -60,12 +60,12 @@ def main() -> None:
     finder.load_state_dict(
         _kept(options.keep, "finder.pt", lambda: train_finder(*stage(1), steps=FINDER_STEPS).state_dict())
     )
-    crops = sightings(build(finder, close_look, *stage(2)), *stage(3))
+    crops = sightings(build(finder, close_look, *stage(2)), *stage(3), side=320)
     close_look.load_state_dict(
         _kept(options.keep, "close-look.pt", lambda: train_close_look(crops, steps=CLOSE_STEPS).state_dict())
     )
     model = build(finder, close_look, *stage(4))
-    fit_head(model, islice(sightings(model, *stage(5)), HEAD_EXAMPLES))
+    fit_head(model, islice(sightings(model, *stage(5), side=480), HEAD_EXAMPLES))
     onnx.checker.check_model(model, full_check=True)
     onnx.save(model, options.out)
     print(f"Wrote {options.out}.")
