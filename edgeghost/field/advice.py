@@ -151,7 +151,10 @@ def _decided(advice: Advice, search: Search) -> Advice:
     if advice.goal.kind == "cost":
         return replace(advice, status="least_cost", threshold=search.cheapest())
     if (guess := search.guess()) is None:
-        return replace(advice, status="needs_labels" if search.may_be_met() else "unreachable")
+        if search.may_be_met():
+            return replace(advice, status="needs_labels")
+        # Positives that no label has shown yet may score above everything in the log.
+        return replace(advice, reason=search.missing) if search.missing else replace(advice, status="unreachable")
     advice = replace(advice, threshold=guess, guess=guess, bound=search.bound(guess))
     if search.certified(unsure_as_errors=False) is not None:
         return replace(advice, status="unsure")

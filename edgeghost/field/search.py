@@ -69,13 +69,18 @@ class Search:
     def obstacle(self) -> str | None:
         """Why not even a guess can be made."""
         if self._one_class:
-            return self._overall.missing
-        if self._overall.missing is None if self.goal.kind == "cost" else self._grid.supports(self._ratio()).any():
+            return self.missing
+        if self.missing is None if self.goal.kind == "cost" else self._grid.supports(self._ratio()).any():
             return None
         # The reason is clearest at the lowest threshold whose alarms have been reviewed, if there is one.
         reviewed = self._scores[self._tried][~self._grid.lacks(ALARM)]
         there = Figures(self.evidence, float(reviewed[0] if len(reviewed) else np.median(self._scores)))
         return (self.goal.among and there.fpr_among(self.goal.among).reason) or there.missing or "labels are too few"
+
+    @property
+    def missing(self) -> str | None:
+        """Why the labels don't stand for both classes, if they don't."""
+        return self._overall.missing
 
     def may_be_met(self) -> bool:
         """Whether the hopeful end of the interval meets the goal, at a threshold where something may be caught."""
@@ -134,7 +139,7 @@ class Search:
     @property
     def _one_class(self) -> bool:
         """Whether the goal would be met only because the other class was never tested."""
-        return not self.goal.is_ceiling and self._overall.matrix is not None and self._overall.missing is not None
+        return not self.goal.is_ceiling and self._overall.matrix is not None and self.missing is not None
 
     def _meets(self, value: Floats) -> Bools:
         return value * self._scale <= self.goal.value if self.goal.is_ceiling else value >= self.goal.value

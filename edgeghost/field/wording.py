@@ -49,7 +49,7 @@ def _shortfall(advice: "Advice") -> Iterator[str]:
     if goal.kind == "recall" and 0 < goal.value < 1 and advice.status == "needs_labels":
         least = math.ceil(math.log(TAIL) / math.log(goal.value))
         yield (
-            f"That recall takes at least {least:,} labelled {advice.classes.target}; "
+            f"That recall takes at least {least:,} captures labelled {advice.classes.target}; "
             "a goal for precision or false alarms takes far fewer labels where they are rare."
         )
     if advice.bound is not None:

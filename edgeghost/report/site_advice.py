@@ -29,8 +29,10 @@ def advice_document(
     steps = []
     if applied:
         steps.append(f"The threshold is now {advice.threshold}. To go back: edgeghost tune --undo")
-    if pursued:
+    if pursued and advice.unlabelled:
         steps.append("The review queue now works toward this goal. Label with: edgeghost label")
+    elif pursued:
+        steps.append("No capture is waiting for a label. Log more with: edgeghost run")
     if may_apply and advice.threshold not in (None, advice.current):
         options = "--apply" if advice.may_apply() else "--apply --uncertified"
         steps.append(f"The threshold is still {advice.current}. To use {advice.threshold}, add {options}")

@@ -47,7 +47,7 @@ def test_a_labelled_table_is_certified_as_the_exact_binomial_bound_would(goal, d
 def test_recall_of_nine_tenths_takes_36_cats(cats, certified):
     advice = advise(["cat"] * cats + ["dog"] * 50, [0.9] * cats + [0.1] * 50, CLASSES, Goal("recall", 0.9))
     assert (advice.certified, advice.threshold) == (certified, 0.9)
-    assert ("at least 36 labelled cat" in " ".join(advice.sentences())) != certified
+    assert ("at least 36 captures labelled cat" in " ".join(advice.sentences())) != certified
 
 
 def test_the_hint_of_more_labels_is_about_right():
@@ -68,6 +68,12 @@ def test_unsure_captures_count_against_certifying():
 def test_a_goal_beyond_the_model_is_called_so():
     advice = advise(["cat", "dog"] * 200, [0.3, 0.3, 0.8, 0.8] * 100, CLASSES, Goal("precision", 0.9))
     assert (advice.status, advice.threshold, advice.certified) == ("unreachable", None, False)
+
+
+def test_a_few_quiet_dogs_do_not_put_a_goal_beyond_the_model():
+    advice = advise(["dog"] * 3, [0.1, 0.2, 0.3], CLASSES, Goal("fpr", 0.001))
+    assert advice.status == "unknown"
+    assert "nothing labelled cat" in advice.reason
 
 
 @pytest.mark.parametrize(
