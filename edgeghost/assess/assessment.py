@@ -90,6 +90,8 @@ def evaluate(
         items = table_items(path, columns, positive=positive, negative=negative, options=table)
     (scores,) = items.scores.values()
     used = DEFAULT_THRESHOLD if threshold is None else threshold
+    if score_range(scores) == (0, 1) and not 0 <= used <= 1:
+        raise InputError(f"The scores in {path.name} lie between 0 and 1, so the threshold can't be {used:g}.")
     evaluation = evaluate_scores(items.labels, scores, classes=items.classes, threshold=used, prevalence=prevalence)
     notes = evaluation.notes + items.notes
     if threshold is None and score_range(scores) != (0, 1):

@@ -30,6 +30,7 @@ def test_the_result_and_another_threshold(run, site_path):
     assert [each["score"] for each in result["worst"]["misses"]] == [0.21, 0.43]
     assert result["worst"]["false_alarms"][0] == {"item": "photo-101.jpg", "label": "dog", "score": 0.91}
     assert run(ROWS, "--threshold", 0.7).json["confusion"] == {"tp": 96, "fn": 4, "fp": 5, "tn": 95}
+    assert "can't be 70" in run(ROWS, "--threshold", 70, fails=True).err
     assert not site_path.exists()
 
 
