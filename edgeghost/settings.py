@@ -13,6 +13,7 @@ from edgeghost.errors import InputError
 FILE_NAME = "settings.toml"
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _KINDS = {bool: "true or false", int: "a whole number, 0 or more", float: "a number, 0 or more", str: "text in quotes"}
+_ELSEWHERE = {"threshold": "tune --set T", "model": "run --model M", "positive": "run --positive CLASS"}
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,20 @@ class Settings:
         given = {key: (value, f"{path}: {key}") for key, value in _read(path).items()}
         kinds = {each.name: type(each.default) for each in fields(cls)}
         for key in given.keys() - kinds.keys():
-            nearest = difflib.get_close_matches(key, kinds, n=1, cutoff=0)[0]
-            raise InputError(f"{path}: there is no setting {key!r}. Did you mean {nearest!r}?")
+            raise InputError(f"{path}: there is no setting {key!r}. {_hint(key, list(kinds))}")
         for key in kinds:
             if value := os.environ.get(variable := f"EDGEGHOST_{key.upper()}"):
                 given[key] = value, variable
             if flags.get(key) is not None:
                 given[key] = flags[key], f"--{key.replace('_', '-')}"
         return cls(**{key: _convert(value, kinds[key], origin) for key, (value, origin) in given.items()})
+
+
+def _hint(key: str, known: list[str]) -> str:
+    if key in _ELSEWHERE:
+        return f"Set it with `edgeghost {_ELSEWHERE[key]}`, and the site remembers."
+    nearest = difflib.get_close_matches(key, known, n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"The settings are {', '.join(known)}."
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -23,6 +23,8 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
     ("text", "message"),
     [
         ("rotation = 90", "Did you mean 'rotate'"),
+        ("threshold = 0.7", "tune --set"),
+        ("zoom = 2", "The settings are source, rotate"),
         ("fps = 'fast'", "fps must be a number"),
         ("max_site_mb = -1", "0 or more"),
         ("source = rtsp://crew:s3cr3t@host", "line 1"),
