@@ -24,7 +24,7 @@ from edgeghost.site.learnt import Learnt
 IN_USE = "current"
 NOTES = {
     "trained_on": TRAINED_NOTE,
-    "outside_the_fair_sample": "{:,} labels that the review queue hasn't reached are left out: they may be biased.",
+    "outside_the_fair_sample": "Labels that the review queue hasn't reached ({:,}) are left out: they may be biased.",
 }
 PARTIAL = "the labels cover only part of the log. Label what `edgeghost label` offers"
 HELD_OUT = (

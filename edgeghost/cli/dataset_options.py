@@ -19,8 +19,8 @@ def progress_bar(results: Iterable[Any], total: int) -> Iterable[Any]:
     from rich.console import Console
     from rich.progress import track
 
-    console = Console(stderr=True)
+    console, task = Console(stderr=True), f"Scoring {total:,} picture{'' if total == 1 else 's'}"
     if console.is_terminal:
-        return track(results, f"Scoring {total:,} pictures", total, console=console, transient=True)
-    console.print(f"Scoring {total:,} pictures")
+        return track(results, task, total, console=console, transient=True)
+    console.print(task)
     return results

@@ -39,11 +39,13 @@ def _held_out(trial: Trial, noun: str) -> list[Block]:
     how = " These labels are no fair sample, so the figures may not hold for the whole log."
     if trial.fair:
         how = " Errors and ROC AUC are weighted to stand for the whole log." if noun == "captures" else ""
+    if noun == "captures" and trial.old:
+        how += " Both models score one saved picture of each capture, so the counts can differ from the report's."
     return [
         Grid(header, [_row(name, showing) for name, showing in models.items() if showing]),
         f"{trial.captures:,} {noun} in {trial.encounters:,} encounters, each scored by a head that had learnt from "
         f"other encounters only.{how}",
-        *([trial.comparison.verdict] if trial.old else []),
+        *([f"By ROC AUC alone: {trial.comparison.verdict}"] if trial.old else []),
         *([roc_chart(sweeps)] if sweeps else []),
     ]
 
