@@ -61,14 +61,6 @@ def cut_out(graph: Graph, centre: str, size: str) -> str:
     return graph.add("Reshape", graph.add("Transpose", columns, perm=[1, 0]), [1, CLOSE_SIDE, CLOSE_SIDE, 4])
 
 
-def share_cropped(graph: Graph) -> str:
-    """The logarithm of the share of the picture that `cut_out` took, as [1, 1]."""
-    picture = graph.add("Shape", "image", start=1, end=3)
-    box = graph.add("Sub", "crop.end", "crop.start")
-    shares = graph.add("Div", *(_cast(graph, sides, TensorProto.FLOAT) for sides in (box, picture)))
-    return graph.add("Reshape", graph.add("ReduceSum", graph.add("Log", shares)), [1, 1])
-
-
 def _resample(graph: Graph, lines: str, count: str, *, channels: list[int]) -> str:
     """Turn `count` lines of a matrix into CLOSE_SIDE, each the mean of two. A line has a row for each channel.
 

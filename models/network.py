@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from models.camera import Random, degrade
 from models.collage import Studio
-from models.crop import CLOSE_SIDE, choose_box, cut_out, share_cropped
+from models.crop import CLOSE_SIDE, choose_box, cut_out
 from models.finder import SHRINK, Finder, finder_example
 from models.fitting import to_batch
 from models.photos import CAT, CLASSES, DOG
@@ -40,9 +40,8 @@ def build(finder: Finder, backbone: nn.Module, studio: Studio, rng: Random) -> o
     cells, overview = _first_look(graph, finder, to_batch([degrade(each, rng) for each in scenes]))
     crop = cut_out(graph, *choose_box(graph, cells))
     looks = [_second_look(graph, backbone, crop, to_batch([degrade(each, rng) for each in close_ups])), overview]
-    seen = [graph.add("Flatten", look.as_floats(graph)) for look in looks]
-    graph.add("Concat", *seen, share_cropped(graph), axis=1, name="features")
-    weight = graph.constant(np.zeros((len(CLASSES), sum(look.exact.shape[1] for look in looks) + 1)), "head.weight")
+    graph.add("Flatten", graph.add("Concat", *(look.as_floats(graph) for look in looks), axis=1), name="features")
+    weight = graph.constant(np.zeros((len(CLASSES), sum(look.exact.shape[1] for look in looks))), "head.weight")
     graph.add("Gemm", "features", weight, graph.constant(np.zeros(len(CLASSES)), "head.bias"), transB=1, name="logits")
     graph.add("Softmax", "logits", name="probabilities")
 
