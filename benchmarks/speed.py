@@ -74,7 +74,7 @@ class Race:
 
     def bare_costs(self):
         with av.open(self.moving(LONG)) as container:
-            container.streams.video[0].thread_count = 1
+            container.streams.video[0].cctx.thread_count = 1
             decoding = cpu_of(lambda: deque(container.decode(video=0), 0), LONG)
         inputs = [self.model.prepare(frame.picture) for frame in open_source(self.moving(PACED)).frames()]
         return decoding, cpu_of(lambda: deque(map(self.model.predict, inputs), 0), PACED)
