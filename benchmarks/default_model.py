@@ -20,10 +20,9 @@ from edgeghost.evaluation import Sweep
 from edgeghost.model import Classifier
 from edgeghost.model.runtime import Session
 from edgeghost.picture import ArrayPicture, resize
+from edgeghost.site.thresholds import DEFAULT_THRESHOLD
 from edgeghost.sources.opening import open_source
 from edgeghost.sources.photos import open_photo
-
-THRESHOLD = 0.5
 
 
 def read(folder):
@@ -66,7 +65,8 @@ def figures(model, photos, change):
     sweep = Sweep.of(kinds == "cat", scores)
     roc = sweep.roc()
     fired = [
-        f"{(scores[kinds == kind] >= THRESHOLD).sum()} of {(kinds == kind).sum()}" for kind in ("cat", "dog", "neither")
+        f"{(scores[kinds == kind] >= DEFAULT_THRESHOLD).sum()} of {(kinds == kind).sum()}"
+        for kind in ("cat", "dog", "neither")
     ]
     return f"{roc.recall[roc.fpr <= 0.02].max():.1%}", f"{sweep.roc_auc():.3f}", *fired
 

@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
@@ -79,10 +80,16 @@ class Anchors:
         """The rows that `places` are multiples of."""
         return self.axes * self.steps[:, None]
 
-    def features(self, *, noisy: bool = True) -> Matrix:
-        """The pictures' features, by default with noise in place of what the axes leave out."""
+    @property
+    def features_along_axes(self) -> Matrix:
+        """As much of the pictures' features as the axes hold."""
+        return np.asarray(self.centre + self.places @ self.directions)
+
+    @cached_property
+    def features(self) -> Matrix:
+        """The pictures' features, with noise in place of what the axes leave out."""
         noise = np.random.default_rng(0).standard_normal((len(self.kinds), len(self.centre)), np.float32)
-        return np.asarray(self.centre + self.places @ self.directions + noisy * noise * self.rest)
+        return np.asarray(self.features_along_axes + noise * self.rest)
 
 
 def _rounded(rows: Matrix) -> tuple[NDArray[np.int8], Matrix]:

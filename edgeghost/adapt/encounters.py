@@ -3,15 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from edgeghost.adapt.anchors import Matrix
 from edgeghost.adapt.examples import Example
 from edgeghost.evaluation.arrays import Bools
-
-Ints = NDArray[np.intp]
+from edgeghost.field.strata import Ints
 
 SAME_PICTURE = 0.98
 """A cosine of features as they are."""

@@ -42,7 +42,7 @@ class Fitter:
 
     def __init__(self, features: Matrix, old: Matrix, anchors: Anchors | None, centre: Matrix) -> None:
         self._anchors, self._centre = anchors, centre
-        typical = anchors.features() if anchors else features
+        typical = anchors.features if anchors else features
         squares = ((typical - centre) ** 2).mean(axis=0) + 1e-12
         # Half-way to equal deviations: faint features get a say, and mere noise doesn't get a full one.
         scale = (squares + squares.mean() / 10) ** -0.25

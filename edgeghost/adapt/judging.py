@@ -8,12 +8,13 @@ from scipy.special import stdtrit
 
 from edgeghost.adapt.calibration import calibrate, starting_threshold, surprise
 from edgeghost.adapt.course import Course, Scores
-from edgeghost.adapt.encounters import RECURRING, Ints
+from edgeghost.adapt.encounters import RECURRING
 from edgeghost.adapt.fitting import Change, log_odds
 from edgeghost.evaluation import Comparison, Confusion, Metric, Sweep, compare_scores
 from edgeghost.evaluation.arrays import Bools, Floats
 from edgeghost.evaluation.comparison import FEWEST
 from edgeghost.evaluation.result import negative_name
+from edgeghost.field.strata import Ints
 
 Verdict = Literal["better", "fix", "new", "keep"]
 
@@ -158,7 +159,7 @@ def forgetting(course: Course, change: Change) -> float:
     if course.anchors is None:
         return 0.0
     truth, old = course.positive[course.anchors.kinds], course.anchors.logits.astype(np.float32)
-    logits = change.gain * old, change.logits(old, course.anchors.features())
+    logits = change.gain * old, change.logits(old, course.anchors.features)
     before, after = ((log_odds(each, course.positive) >= 0) != truth for each in logits)
     return float(np.mean([after[side].mean() - before[side].mean() for side in (truth, ~truth) if side.any()]))
 

@@ -164,5 +164,5 @@ def _new_anchors(course: Course, change: Change) -> Anchors | None:
         return Anchors.of(course.features, kinds, course.logits(change))
     if (anchors := course.anchors) is None:
         return None
-    logits = change.logits(anchors.logits.astype(np.float32), anchors.features(noisy=False))
+    logits = change.logits(anchors.logits.astype(np.float32), anchors.features_along_axes)
     return replace(anchors, logits=logits.astype(np.float16))

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from edgeghost.assess.scoring import Progress
     from edgeghost.field.advice import Advice
     from edgeghost.field.goals import Goal
+from edgeghost.site.thresholds import DEFAULT_THRESHOLD
 
-DEFAULT_THRESHOLD = 0.5
 WORST = 10
 
 

@@ -1,6 +1,7 @@
 """A photo, or a folder of them, as a source."""
 
 import hashlib
+import io
 import os
 import zlib
 from collections import Counter
@@ -32,10 +33,10 @@ class Album(Source):
             yield Frame(number, 0.0, _Unopened(path), origin=f"{key}-{seen[key]}", photo=str(path))
 
 
-def fingerprint(photo: Path) -> str:
-    """What stands for a photo's content."""
+def fingerprint(photo: Path | bytes) -> str:
+    """What stands for a photo's content, whether it is a file or an upload."""
     digest = hashlib.sha256()
-    with suppress(OSError), photo.open("rb", buffering=0) as file:
+    with suppress(OSError), io.BytesIO(photo) if isinstance(photo, bytes) else photo.open("rb", buffering=0) as file:
         while chunk := file.read(1 << 18):
             digest.update(chunk)
     return digest.hexdigest()[:24]

@@ -20,10 +20,10 @@ def test_the_queue_saves_labels_and_its_intervals_hold_the_truth():
 @pytest.mark.parametrize("grows", [False, True])
 def test_a_messy_crew_biases_nothing(grows):
     if grows:
-        trial = field_estimates.growing(USUAL, 40, crew=messy_crew)
+        trial = field_estimates.growing(USUAL, 120, crew=messy_crew)
     else:
         trial = field_estimates.steady(USUAL, 80, crew=messy_crew, checkpoints=(400,))
-    assert abs(trial.bias()) < 0.015 + 2 * trial.bias_error()
+    assert abs(trial.bias()) < 0.03
     assert trial.coverage() >= 0.9
 
 
