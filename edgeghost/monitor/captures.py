@@ -20,7 +20,9 @@ class OpenCapture:
     """A capture that is gathering frames. Its score is the peak of their running median."""
 
     def __init__(self, first: Moment, model: str, time: float) -> None:
-        self._first = self._last = self._peak = self._plain = first
+        self._last = self._peak = self._plain = first
+        frame = first.scored.frame  # Not kept: its picture is megabytes.
+        self._number, self._offset, self._photo, self._origin = frame.number, frame.offset, frame.photo, frame.origin
         self._model, self.time = model, time
         self._plain_area = 0.0
         self._frames = bytearray()
@@ -39,25 +41,25 @@ class OpenCapture:
         if (moment.score, scored.score) > (self._peak.score, self._peak.scored.score):
             self._peak = moment
         # The score has no say in the plain picture: it shows the most of what came, or else an early frame.
-        early = self._plain.offset - self._first.offset < SETTLED / 2 and changed_area >= self._plain_area
+        early = self._plain.offset - self._offset < SETTLED / 2 and changed_area >= self._plain_area
         if early or changed_area > 1.25 * self._plain_area + 0.001:
             self._plain, self._plain_area = moment, changed_area
 
     def entry(self, *, end: float | None = None) -> CaptureEntry:
         """The capture so far, with the frames since the last entry. An `end`, in seconds into the source, closes it."""
-        first, last = self._first.scored.frame, self._last.scored.frame
+        last = self._last.scored.frame
         # Pictures are saved early in case the power goes, again for an alarm, and finally when it closes.
-        due = self._shown[0] is None and last.offset - first.offset >= SETTLED
+        due = self._shown[0] is None and last.offset - self._offset >= SETTLED
         if due or end is not None or self.alarm != self._shown_alarm:
             self._take_pictures()
         frames, self._frames = bytes(self._frames), bytearray()
         return CaptureEntry(
             self._model,
-            first.number,
+            self._number,
             last.number,
             self.time,
-            first.offset,
-            duration=round((last.offset if end is None else end) - first.offset, 6),
+            self._offset,
+            duration=round((last.offset if end is None else end) - self._offset, 6),
             score=self.score,
             frames=frames,
             alarm=self.alarm,
@@ -66,8 +68,8 @@ class OpenCapture:
             peak=self._shown[1],
             where=self._peak.scored.where,
             look=self._look,
-            photo=first.photo,
-            origin=first.origin,
+            photo=self._photo,
+            origin=self._origin,
         )
 
     def _take_pictures(self) -> None:

@@ -29,7 +29,7 @@ class Intake:
 
     def frames(self) -> Iterator[Frame]:
         """The frames of a source that isn't live."""
-        frames = chain(self._peeked, self._rest)
+        frames, self._peeked = chain(iter(self._peeked), self._rest), []  # Lets go of them once they are read.
         return (self._framing.frame(frame) for frame in frames if frame.photo or self._is_due(frame))
 
     def take(self, timeout: float) -> tuple[Frame, float] | None:
