@@ -1,5 +1,6 @@
 """The `edgeghost` command. Commands import what they need when they run, so that start-up stays instant."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -48,6 +49,8 @@ app.command()(doctor.doctor)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, turning expected failures into a short message."""
+    # NumPy and OpenCV each start a BLAS thread for every core. No command gains by them, and they begin by spinning.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(arguments, prog_name="edgeghost")
     except (EdgeGhostError, OSError) as error:
