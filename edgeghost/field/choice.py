@@ -1,12 +1,13 @@
 """Which model a command runs."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from edgeghost.errors import InputError, ModelError
 from edgeghost.model import Classifier
-from edgeghost.site import Site
+from edgeghost.site import Site, StoredModel
 
 
 def choose_classifier(
@@ -21,11 +22,16 @@ def choose_classifier(
         with Site(site_path) as site:
             if site.models.active_id():
                 remembered = site.models.get().classes.positive
-                if model is None or (model != "default" and not Path(model).exists()):
-                    kept = site.models.get() if model is None else site.models.find(str(model))
-                    if kept:
-                        return Classifier.load(kept.path, positive=positive, provider=provider)
+                if kept := _kept(site, str(model or "")):
+                    return Classifier.load(kept.path, positive=positive, provider=provider)
     if remembered and not positive:
         with suppress(InputError, ModelError):
             return Classifier.load(model, positive=remembered, provider=provider)
     return Classifier.load(model, positive=positive, provider=provider)
+
+
+def _kept(site: Site, name: str) -> StoredModel | None:
+    """The site's model of that name, or by default. A bare word that is no file can only be meant as one."""
+    if name == "default" or (name and Path(name).exists()):
+        return None
+    return site.models.get(name) if re.fullmatch(r"[\w-]*", name) else site.models.find(name)

@@ -53,3 +53,8 @@ def test_the_starting_threshold_travels_in_the_file_and_overrules_no_later_one(c
 )
 def test_switching_and_learning_options_do_not_mix(cli, options):
     assert "learn nothing" in cli("adapt", *options, fails=True).err
+
+
+def test_a_mistyped_id_gets_a_list_of_the_models(cli, foggy, site):
+    result = cli("adapt", "--use", "0123abcd", fails=True)
+    assert f"It has: {site.models.get().id} (stripes)" in result.err
