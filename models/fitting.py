@@ -14,6 +14,11 @@ from models.photos import Pixels
 MEAN, DEVIATION = 114, 57.6
 
 
+def quick_precision() -> torch.autocast:
+    """Compute in bfloat16 where the processor has instructions for it. Elsewhere float32 is far quicker."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
 def to_batch(pictures: list[Pixels]) -> Tensor:
     return ((torch.from_numpy(np.stack(pictures)).float() - MEAN) / DEVIATION).permute(0, 3, 1, 2)
 
@@ -31,7 +36,7 @@ def fit(net: nn.Module, loss: Callable[[], Tensor], *, steps: int, rates: dict[n
     )
     recent = []
     for step in range(1, steps + 1):
-        with torch.autocast("cpu", torch.bfloat16):
+        with quick_precision():
             value = loss()
         optimiser.zero_grad()
         value.backward()

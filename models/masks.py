@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 from transformers import AutoModel
 
+from models.fitting import quick_precision
 from models.photos import Pixels
 
 TEACHER = "facebook/dinov2-small"
@@ -35,13 +36,14 @@ def outline_animals(portraits: list[Pixels]) -> list[Pixels]:
 
 
 def _patch_features(portraits: list[Pixels]) -> torch.Tensor:
-    teacher = AutoModel.from_pretrained(TEACHER).eval().bfloat16()
+    teacher = AutoModel.from_pretrained(TEACHER).eval()
     mean, deviation = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
     features = []
     for portrait in portraits:
         resized = torch.from_numpy(cv2.resize(portrait, (14 * PATCHES,) * 2, interpolation=cv2.INTER_AREA))
         batch = ((resized / 255 - mean) / deviation).permute(2, 0, 1)[None]
-        features.append(teacher(batch.bfloat16()).last_hidden_state[0, 1:])
+        with quick_precision():
+            features.append(teacher(batch).last_hidden_state[0, 1:].bfloat16())
     return torch.stack(features)
 
 
