@@ -11,7 +11,8 @@ from edgeghost.classes import UNSURE
 from edgeghost.errors import InputError
 from edgeghost.site import Site
 from edgeghost.site.folder import Folder
-from edgeghost.tables import write_csv
+from edgeghost.site.scores import FRAME
+from edgeghost.tables.writing import csv_lines, write_csv
 
 Rows = Iterator[tuple[object, ...]]
 
@@ -19,6 +20,16 @@ Rows = Iterator[tuple[object, ...]]
 def _frames(site: Site, site_id: str) -> Rows:
     for run, frame, time, offset, source, capture, model, score, carried in site.scores.all():
         yield site_id, run, frame, timestamp(time), offset, source, capture, model, score, int(carried)
+
+
+def _frame_lines(site: Site, site_id: str) -> Iterator[str]:
+    """`_frames` as CSV. There may be millions, so the cells that a block's frames share are written once."""
+    for run, epoch, source, capture, model, packed in site.scores.blocks():
+        start, middle = csv_lines([(site_id, run), (source, capture, model)])
+        yield "".join(
+            f"{start},{frame},{timestamp(epoch + offset)},{offset!r},{middle},{score!r},{int(carried)}\n"
+            for frame, offset, score, carried in FRAME.iter_unpack(packed)
+        )
 
 
 def _captures(site: Site, site_id: str) -> Rows:
@@ -80,7 +91,11 @@ def records(site: Site, table: str) -> Iterator[dict[str, object]]:
 def export_csv(site: Site, table: str, stream: TextIO) -> None:
     """Write one of `TABLES` as CSV."""
     header, rows = TABLES[table]
-    write_csv(stream, header.split(), rows(site, site.id))
+    if rows is _frames:
+        write_csv(stream, header.split(), ())
+        stream.writelines(_frame_lines(site, site.id))
+    else:
+        write_csv(stream, header.split(), rows(site, site.id))
 
 
 def export_pictures(site: Site, folder: Path) -> dict[str, int]:

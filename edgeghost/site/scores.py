@@ -26,6 +26,18 @@ class FrameScore(NamedTuple):
     carried: bool
 
 
+class Block(NamedTuple):
+    """Some frames of one capture. A frame's time is `epoch` plus its offset."""
+
+    run: int
+    epoch: float
+    source: str
+    capture: int
+    model: str
+    packed: bytes
+    """A `FRAME` for each."""
+
+
 _SELECT = """
     SELECT scores.run, epoch, coalesce(photo, source), capture, model, scores.frames
     FROM scores JOIN captures ON captures.id = capture JOIN runs ON runs.id = scores.run
@@ -40,13 +52,17 @@ class Scores:
 
     def all(self) -> Iterator[FrameScore]:
         """Every frame, by run and frame number."""
+        return _unpacked(self.blocks())
+
+    def blocks(self) -> Iterator[Block]:
+        """The same as it is stored, which is quicker to read."""
         return self._read(f"{_SELECT} ORDER BY scores.run, scores.id")
 
     def recent(self, run: int, count: int) -> list[FrameScore]:
         """A run's last frames, oldest first."""
         blocks = 2 + count // 8
         newest = f"{_SELECT} WHERE scores.run = ? ORDER BY scores.id DESC LIMIT ?"
-        return sorted(self._read(newest, run, blocks))[-count:]
+        return sorted(_unpacked(self._read(newest, run, blocks)))[-count:]
 
     def evicted(self) -> int:
         """How many of the oldest frame scores have been removed to make room."""
@@ -64,8 +80,12 @@ class Scores:
             block = self._db.change("INSERT INTO scores VALUES (NULL, ?, ?, ?, ?)", *values)
         return block or 0
 
-    def _read(self, sql: str, *values: object) -> Iterator[FrameScore]:
-        with self._db.cursor(sql, *values) as blocks:
-            for run, epoch, source, capture, model, frames in blocks:
-                for frame, offset, score, carried in FRAME.iter_unpack(frames):
-                    yield FrameScore(run, frame, epoch + offset, offset, source, capture, model, score, carried)
+    def _read(self, sql: str, *values: object) -> Iterator[Block]:
+        with self._db.cursor(sql, *values) as rows:
+            yield from map(Block._make, rows)
+
+
+def _unpacked(blocks: Iterator[Block]) -> Iterator[FrameScore]:
+    for run, epoch, source, capture, model, packed in blocks:
+        for frame, offset, score, carried in FRAME.iter_unpack(packed):
+            yield FrameScore(run, frame, epoch + offset, offset, source, capture, model, score, carried)

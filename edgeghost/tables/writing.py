@@ -22,16 +22,19 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and guarded(text[1:]) == text else text
 
 
-def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
-    """Write rows as they come, and return how many. Numbers keep every digit, and None is an empty cell."""
+def csv_lines(rows: Iterable[Sequence[object]]) -> list[str]:
+    """Each row as a line without its ending. Numbers keep every digit, and None is an empty cell."""
     lines: list[str] = []
-    # The csv module quotes a carriage return only while its own line ending holds one. So it keeps
-    # that ending, and we swap it for the plain newline that a pipe expects.
+    # The csv module quotes a carriage return only while its own line ending holds one, so it keeps that ending.
     writer = csv.writer(SimpleNamespace(write=lines.append))
+    writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return [line[:-2] for line in lines]
+
+
+def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
+    """Write rows as they come, and return how many."""
     remaining, written = chain([header], rows), -1
-    while batch := list(islice(remaining, BATCH)):
-        writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in batch)
-        stream.write("\n".join([line[:-2] for line in lines]) + "\n")
-        written += len(batch)
-        lines.clear()
+    while lines := csv_lines(islice(remaining, BATCH)):
+        stream.write("\n".join(lines) + "\n")
+        written += len(lines)
     return written

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.programs import EDGEGHOST, running, wait_for
 from support.sites import NamedModel, fill
-from support.videos import exported, red, write_photo
+from support.videos import exported, red, red_video, write_photo
 
 from edgeghost.classes import Classes
 from edgeghost.cli.review import label_keys
@@ -141,6 +141,14 @@ def test_labelled_pictures_export_as_class_folders_that_evaluate_reads(cli, tmp_
     confusion = cli("evaluate", tmp_path / "sorted", "--model", redness, "--json").json["confusion"]
     assert confusion == {"tp": 1, "fn": 0, "fp": 1, "tn": 1}
     assert "new folder" in cli("export", "pictures", tmp_path / "sorted", fails=True).err
+
+
+def test_frames_export_the_same_as_csv_and_as_json(cli, tmp_path, redness):
+    video = red_video(tmp_path / 'gate, "north"\n{0}.mp4', [0.1] * 60 + [0.9] * 20)
+    cli("run", video, "--model", redness)
+    rows = cli("export", "frames", "--json").json
+    assert [(row["frame"], row["source"]) for row in rows] == [(frame, str(video)) for frame in range(80)]
+    assert exported(cli, "frames") == [{name: str(cell) for name, cell in row.items()} for row in rows]
 
 
 def test_the_matrix_of_real_portraits_equals_a_recount(cli, data, tmp_path):
