@@ -67,7 +67,7 @@ def site_syllabus(site: Site, old: Classifier) -> Syllabus:
     samples, partial = fair_samples(surveys)
     weights = {} if partial else {each.capture: each.weight for sample in samples for each in sample}
     classes = {model.id: model.classes for model in site.models.all()}
-    record = Learnt.read(old.metadata, old.classes.positive)
+    record = Learnt.of(old)
     examples: dict[object, Example] = {}
     labelled = sorted(capture for capture, label in site.labels.standing().items() if label)
     left_out = Counter(too_old=len(labelled[:-MOST_LABELS]))
@@ -110,7 +110,7 @@ def folder_syllabus(folder: Path, old: Classifier, positive: Sequence[str]) -> S
     if len(photos) > MOST_PHOTOS:
         raise SourceError(f"{folder} holds {len(photos):,} photos. At most {MOST_PHOTOS:,} can be learnt from.")
     labelling = sort_labels(typed, where=lambda index: str(folder / typed[index]), positive=positive)
-    record = Learnt.read(old.metadata, old.classes.positive)
+    record = Learnt.of(old)
     examples = []
     for number in np.flatnonzero(labelling.usable).tolist():
         label, file = str(labelling.labels[number]), fingerprint(photo := photos[number])

@@ -111,7 +111,7 @@ def _finished(result: Adaptation, name: str, network: Network, course: Course, p
     if (judgement := result.judgement) is None or judgement.verdict == "keep":
         return result
     old, classes = network.classifier, course.classes
-    inherited = Learnt.read(old.metadata, old.classes.positive) if course.old else Learnt()
+    inherited = Learnt.of(old) if course.old else Learnt()
     file = network.rebuilt(
         judgement.change.head(course.head),
         {"name": name, "classes": classes.names, "positive": classes.positive},

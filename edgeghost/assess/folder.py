@@ -83,7 +83,7 @@ def class_folders(folder: Path) -> tuple[list[Path], list[str]]:
 
 def _learnt(photos: Sequence[Path], classifiers: Iterable[Classifier]) -> Bools:
     """Whether any model was trained on each photo."""
-    files = {file for each in classifiers for file in Learnt.read(each.metadata, each.classes.positive).files}
+    files = {file for each in classifiers for file in Learnt.of(each).files}
     return np.array([bool(files) and fingerprint(photo) in files for photo in photos])
 
 

@@ -48,7 +48,7 @@ def site_items(
         classes = _classes([survey.model.classes for survey in surveys], positive)
         classifiers = find_models(models, paths, positive=positive)
         samples, partial = fair_samples(surveys)
-        records = {name: Learnt.read(each.metadata, each.classes.positive) for name, each in classifiers.items()}
+        records = {name: Learnt.of(each) for name, each in classifiers.items()}
         pictured, left_out = _usable(samples, list(records.values()))
         held_out = {name: _held_out_scores(record, list(pictured)) for name, record in records.items()}
     logs = [part.log.label[part.among] for survey in surveys for part in survey.parts]

@@ -2,13 +2,24 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from typing import Protocol
 
+from edgeghost.classes import Classes
 from edgeghost.errors import InputError, ModelError
 from edgeghost.site.thresholds import check_threshold
 
 KEY = "edgeghost.learnt"
+
+
+class Described(Protocol):
+    """A classifier, as far as its record goes."""
+
+    @property
+    def metadata(self) -> Mapping[str, str]: ...
+    @property
+    def classes(self) -> Classes: ...
 
 
 @dataclass(frozen=True)
@@ -25,12 +36,12 @@ class Learnt:
     """The classes that the scores and the threshold are for."""
 
     @classmethod
-    def read(cls, metadata: Mapping[str, str], positive: Sequence[str]) -> "Learnt":
-        """The record in a model's metadata, as it bears on a search for the `positive` classes."""
-        if KEY not in metadata:
+    def of(cls, model: Described) -> "Learnt":
+        """The record in a model's metadata, as it bears on a search for its positive classes."""
+        if KEY not in model.metadata:
             return cls()
         try:
-            stored = json.loads(metadata[KEY])
+            stored = json.loads(model.metadata[KEY])
             record = cls(
                 {
                     site: {int(capture): score and float(score) for capture, score in scores.items()}
@@ -42,7 +53,7 @@ class Learnt:
             )
         except (ValueError, TypeError, AttributeError, KeyError, InputError):
             raise ModelError(f"The model's metadata {KEY} is damaged. Copy the model again.") from None
-        return record if set(record.positive) == set(positive) else record.unscored()
+        return record if set(record.positive) == set(model.classes.positive) else record.unscored()
 
     def metadata(self) -> dict[str, str]:
         return {KEY: json.dumps(asdict(self))}

@@ -12,19 +12,17 @@ from edgeghost.errors import InputError, SiteError
 from edgeghost.site.clock import Clock
 from edgeghost.site.database import Database
 from edgeghost.site.folder import Folder
-from edgeghost.site.learnt import Learnt
+from edgeghost.site.learnt import Described, Learnt
 from edgeghost.site.thresholds import Thresholds
 
 
-class Keepable(Protocol):
+class Keepable(Described, Protocol):
     """What a site needs of a classifier in order to keep it."""
 
     @property
     def id(self) -> str: ...
     @property
     def name(self) -> str: ...
-    @property
-    def classes(self) -> Classes: ...
     def save(self, folder: Path, /) -> object: ...
 
 
@@ -73,7 +71,7 @@ class Models:
 
     def add(self, model: Keepable) -> StoredModel:
         """Keep a copy of a model, without putting it to use. One that was adapted brings its starting threshold."""
-        record = Learnt.read(getattr(model, "metadata", {}), model.classes.positive)
+        record = Learnt.of(model)
         thresholds = Thresholds(self._db, self._clock)
         with self._db.writing():
             if not self.find(model.id) or not self._path(model.id).exists():

@@ -1,6 +1,6 @@
 """Sites filled with chosen scores, through the real store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class NamedModel:
     id: str = "0123456789ab"
     name: str = "named"
     classes: Classes = Classes(("cat", "dog", "neither"), ("cat",))  # noqa: RUF009
+    metadata: dict = field(default_factory=dict)
 
     def save(self, folder):
         (folder / "model.onnx").write_bytes(b"")
