@@ -20,7 +20,7 @@ import cv2
 import numpy as np
 from scipy.special import softmax
 
-from benchmarks.adapt_sites import SHIFTS, another_look
+from benchmarks.adapt_sites import another_look, infrared, shifts
 from benchmarks.processes import EDGEGHOST
 from edgeghost.adapt.learn import adapt_folder, adapt_site
 from edgeghost.adapt.network import Network
@@ -36,6 +36,7 @@ from edgeghost.sources.photos import open_photo
 
 LABELS = (100, 300)
 BATCH = 25
+VIEWS = 5
 NUISANCES, LOOKS, FEW = 3, 40, 5
 NEW_CLASSES, EACH = ("Bengal", "Egyptian_Mau", "pug"), 30
 
@@ -127,7 +128,8 @@ def shifts_table(bench, work):
     print("| site | errors | after 100 labels | after 300 labels | ordinary portraits, after 100 and 300 |")
     print("|---|---|---|---|---|")
     false_alarms = {}
-    for name, shift in SHIFTS.items():
+    views = np.random.default_rng(0).choice(bench.photos[bench.labels == "neither"], VIEWS, replace=False)
+    for name, shift in shifts(list(map(read, views))).items():
         there, ordinary, false_alarms[name] = shifted_site(bench, shift, work / name)
         after = [f"{there[count]} ({there[count] / there[0] - 1:+.0%})" for count in LABELS]
         right = [f"{1 - ordinary[count] / bench.portrait.sum():.1%}" for count in LABELS]
@@ -185,7 +187,7 @@ def new_classes(bench, data, work):
 
 def timing(bench, work):
     """The whole command, from start to exit."""
-    bench.shifted(SHIFTS["infrared"], work)
+    bench.shifted(infrared, work)
     with bench.site(work / "0") as site:
         bench.review(site, LABELS[-1])
     start = time.perf_counter()

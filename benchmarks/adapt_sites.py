@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from edgeghost.picture import resize
+
 
 def _bytes(values):
     return values.clip(0, 255).astype(np.uint8)
@@ -48,7 +50,39 @@ def inverted(pixels, random):
     return cv2.rotate(pixels, cv2.ROTATE_180)
 
 
-SHIFTS = {shift.__name__: shift for shift in (mesh, inverted, sodium, infrared, dark, blurred)}
+def negative(pixels, random):
+    """Grey with light and dark exchanged, as some night sights show it."""
+    return 255 - cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+
+
+def dirty(pixels, random):
+    """Splashes of mud on the lens, always in the same places."""
+    splashes = cv2.resize(
+        np.random.default_rng(0).random((9, 9), np.float32), pixels.shape[1::-1], None, 0, 0, cv2.INTER_CUBIC
+    )
+    cover = (4 * splashes - 2.2).clip(0, 0.9)[..., None]
+    return _bytes(pixels * (1 - cover) + cover * np.float32([95, 75, 50]))
+
+
+def among(views, width, height, share):
+    """A shift that shrinks a photo to `share` of a frame's area, and surrounds it with one of `views`."""
+
+    def shift(pixels, random):
+        frame = resize(views[random.integers(len(views))], (width, height)).copy()
+        down, across = pixels.shape[:2]
+        factor = min(np.sqrt(share * width * height / (down * across)), width / across, height / down)
+        across, down = int(across * factor), int(down * factor)
+        top, left = random.integers(height - down + 1), random.integers(width - across + 1)
+        frame[top : top + down, left : left + across] = resize(pixels, (across, down))
+        return frame
+
+    return shift
+
+
+def shifts(views):
+    """Each kind of site, by name. `views` are what the cameras of a new place see."""
+    cameras = mesh, inverted, negative, dirty, sodium, infrared, dark, blurred
+    return {shift.__name__: shift for shift in cameras} | {"a new place": among(views, 640, 360, 1 / 8)}
 
 
 def another_look(pixels, random):

@@ -14,7 +14,7 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.adapt_sites import blurred, dark, infrared
+from benchmarks.adapt_sites import among, blurred, dark, infrared
 from benchmarks.processes import cpu_of
 from edgeghost.evaluation import Sweep
 from edgeghost.model import Classifier
@@ -28,21 +28,6 @@ from edgeghost.sources.photos import open_photo
 def read(folder):
     """The class and the pixels of each photo."""
     return [(path.parent.name, open_photo(path).within(1280)) for path in sorted(folder.glob("*/*.jpg"))]
-
-
-def among(others, width, height, share):
-    """A change that shrinks a photo to `share` of a frame's area, and surrounds it with one of `others`."""
-
-    def change(pixels, random):
-        frame = resize(others[random.integers(len(others))], (width, height)).copy()
-        down, across = pixels.shape[:2]
-        factor = min(np.sqrt(share * width * height / (down * across)), width / across, height / down)
-        across, down = int(across * factor), int(down * factor)
-        top, left = random.integers(height - down + 1), random.integers(width - across + 1)
-        frame[top : top + down, left : left + across] = resize(pixels, (across, down))
-        return frame
-
-    return change
 
 
 def conditions(scenes):
