@@ -3,13 +3,16 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing, suppress
 from itertools import islice
-from typing import TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes on the results, of which there will be so many, while it shows how far they have got."""
 
 
 def cores() -> int:
@@ -26,39 +29,55 @@ def ordered_map(
     frame stays in the cache of the core that made it.
     """
     workers = workers or cores()
-    remaining, turn, room, stopping = iter(items), threading.Lock(), threading.Semaphore(2 * workers), False
-    begun: deque[Future[list[Result]]] = deque()  # One result each, or none after the last item.
+    remaining, turn, stopping = iter(items), threading.Lock(), False
+    # Ctrl-C can leave a Semaphore or a Future locked for good. It can't land inside a SimpleQueue, which is in C.
+    tickets: SimpleQueue[None] = SimpleQueue()
+    begun: deque[SimpleQueue[list[Result] | BaseException]] = deque()  # One result each, or none after the last item.
 
     def do_next() -> None:
-        future: Future[list[Result]] = Future()
+        outcome: SimpleQueue[list[Result] | BaseException] = SimpleQueue()
         try:
             with turn:
-                begun.append(future)
-                drawn = list(islice(remaining, 1))
-            future.set_result([function(item) for item in drawn])
+                begun.append(outcome)
+                drawn = list(islice(remaining, 0 if stopping else 1))
+            outcome.put([function(item) for item in drawn])
+        except KeyboardInterrupt:
+            raise  # It doesn't wait its turn.
         except BaseException as error:
-            future.set_exception(error)
-            if not isinstance(error, Exception):
-                raise  # Ctrl-C doesn't wait its turn.
+            outcome.put(error)
 
     def help_out() -> None:
-        while room.acquire() and not stopping:
+        while not stopping:
+            tickets.get()
             do_next()
 
+    for _ in range(2 * workers):
+        tickets.put(None)
     helpers = [Worker(help_out, "helper") for _ in range(workers - 1)]
     try:
         while True:
-            while not (begun and begun[0].done()) and room.acquire(blocking=False):
-                do_next()
-            if not (results := begun.popleft().result()):
+            with suppress(Empty):
+                while not begun or begun[0].empty():
+                    tickets.get_nowait()
+                    do_next()
+            if isinstance(results := begun.popleft().get(), BaseException):
+                raise results
+            if not results:
                 return
-            room.release()
+            tickets.put(None)
             yield results.pop()
     finally:
         stopping = True
-        room.release(workers)
+        for _ in helpers:
+            tickets.put(None)
         for helper in helpers:
             helper.join()
+
+
+def map_all(function: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None) -> list[Result]:
+    """Every item's result, from all cores."""
+    with closing(ordered_map(function, items)) as results:
+        return list(progress(results, len(items)) if progress else results)
 
 
 class Worker(threading.Thread):

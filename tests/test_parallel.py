@@ -1,5 +1,8 @@
+import signal
 import threading
 import time
+from collections import deque
+from contextlib import closing
 from itertools import count, islice
 
 import numpy as np
@@ -31,6 +34,24 @@ def test_few_items_are_taken_ahead_and_none_after_closing(workers):
     time.sleep(0.05)
     results.close()
     assert next(items) <= 3 + 2 * workers
+    assert threading.active_count() <= before
+
+
+@WORKERS
+def test_ctrl_c_ends_it_at_any_moment(workers):
+    def interrupted():
+        with closing(ordered_map(str, count(), workers=workers)) as results:
+            next(results)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
+            deque(results, 0)
+
+    before, old = threading.active_count(), signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        for _ in range(25):
+            with pytest.raises(KeyboardInterrupt):
+                interrupted()
+    finally:
+        signal.signal(signal.SIGVTALRM, old)
     assert threading.active_count() <= before
 
 

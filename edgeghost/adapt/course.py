@@ -16,8 +16,8 @@ from edgeghost.classes import NEITHER, Classes, fold
 from edgeghost.evaluation.arrays import Bools, Floats
 
 FOLDS = 5
-HOLD = 150
-"""The anchors count as this many labels, and up to ten times as many where they alone speak for one side."""
+HOLD, LONE_HOLD = 150, 1350
+"""The anchors count as this many labels, and as up to this many more where they alone speak for one side."""
 MOST_OF_ONE = 5
 """One encounter counts as no more than this many labels."""
 MOST_ODDS = 5
@@ -64,7 +64,9 @@ class Course:
         self.head = old or Head(nothing, nothing[:, 0])
         self._old_logits = self.head.logits(self.features)
         self.old = self.scores(self._old_logits) if old else None
-        centre = anchors.centre if anchors else nothing[0] if old else self.features.mean(axis=0)
+        centre = nothing[0] if old else self.features.mean(axis=0)
+        if anchors:
+            centre = anchors.centre
         self._variants = features.shape[1]
         rows = features.reshape(-1, width)
         self._fitter = Fitter(rows, self.head.logits(rows), anchors, centre)
@@ -154,5 +156,5 @@ class Course:
 
     def _fit(self, weights: Floats, caution: float = 1) -> Change:
         count, truth = self._variants, self.truth[self._owner]
-        hold = caution * HOLD * (1 + 9 / (1 + min(weights @ truth, weights @ ~truth)))
+        hold = caution * (HOLD + LONE_HOLD / (1 + min(weights @ truth, weights @ ~truth)))
         return self._fitter.fit(self._targets.repeat(count, axis=0), weights.repeat(count) / count, hold=hold)

@@ -102,6 +102,8 @@ class Judgement:
     """The loss on the held-out labels."""
     mended: int
     """Labelled mistakes that kept recurring, and that the new model, having learnt from them, gets right."""
+    fixed: int
+    """Those, and the mistakes that it gets right when they are held out."""
 
 
 def judge(course: Course, noun: str) -> Judgement:
@@ -121,7 +123,7 @@ def judge(course: Course, noun: str) -> Judgement:
     loss = surprise(course, held, weights)
 
     def judged(verdict: Verdict, reason: str) -> Judgement:
-        return Judgement(change, verdict, reason, threshold, trial, held.plain, loss, int(mended.sum()))
+        return Judgement(change, verdict, reason, threshold, trial, held.plain, loss, int(mended.sum()), fixed)
 
     if trial and trial.learnt_nothing:
         return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")

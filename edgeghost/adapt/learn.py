@@ -19,10 +19,10 @@ from edgeghost.adapt.looking import look, without_misleading_mirrors
 from edgeghost.adapt.network import Network
 from edgeghost.adapt.result import Adaptation
 from edgeghost.adapt.saving import check_destination, save
-from edgeghost.assess.scoring import Progress
 from edgeghost.classes import NEITHER, Classes, listed, match
 from edgeghost.errors import InputError, ModelError
 from edgeghost.model import Classifier
+from edgeghost.parallel import Progress
 from edgeghost.site import Site
 from edgeghost.site.learnt import Learnt
 from edgeghost.site.thresholds import DEFAULT_THRESHOLD

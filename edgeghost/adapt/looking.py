@@ -10,9 +10,8 @@ import numpy as np
 from edgeghost.adapt.anchors import Matrix
 from edgeghost.adapt.examples import Example, Syllabus
 from edgeghost.adapt.network import Head, Network
-from edgeghost.assess.scoring import Progress
 from edgeghost.errors import SourceError
-from edgeghost.parallel import ordered_map
+from edgeghost.parallel import Progress, map_all
 from edgeghost.picture import ArrayPicture, Picture, Size
 from edgeghost.sources.photos import open_photo
 
@@ -38,8 +37,7 @@ def look(
         except SourceError:
             return []
 
-    results = ordered_map(read, syllabus.examples)
-    rows = list(progress(results, len(syllabus.examples)) if progress else results)
+    rows = map_all(read, syllabus.examples, progress)
     if not any(rows):
         raise SourceError(f"No picture in {syllabus.source} can be read. Copy them again.")
     left_out = syllabus.left_out + Counter(unreadable=sum(not each for each in rows))

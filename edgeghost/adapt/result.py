@@ -62,7 +62,7 @@ class Adaptation:
             "positive": list(self.syllabus.classes.positive),
             "labels": self.labels,
             "held_out": self.trial and self.trial.to_json(),
-            "fixed": self.judgement.mended if self.judgement and self.model else 0,
+            "fixed": self.judgement.fixed if self.judgement and self.model else 0,
             "left_out": dict(+self.syllabus.left_out),
             "notes": list(self.notes),
         }

@@ -1,9 +1,10 @@
-"""Putting a new model to use. Running feeds follow, as they do when `site.models.undo()` goes back."""
+"""Putting another model to use. Running feeds follow."""
 
 from pathlib import Path
 
 from edgeghost.field.choice import choose_classifier
 from edgeghost.field.goals import set_goal, site_goal
+from edgeghost.model import Classifier
 from edgeghost.site import Site, StoredModel
 
 
@@ -17,3 +18,11 @@ def switch(site: Site, model: str | Path) -> StoredModel:
             set_goal(site, site_goal(site, old.id), new.id)
         site.models.use(new.id, switch=True)
     return new
+
+
+def switch_back(site: Site) -> StoredModel:
+    """Return to the model before, unless its copy no longer loads: that would end the running feeds."""
+    with site.db.writing():
+        earlier = site.models.undo()
+        Classifier.load(earlier.path)
+    return earlier

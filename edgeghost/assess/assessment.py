@@ -16,9 +16,9 @@ from edgeghost.evaluation.arrays import Floats
 from edgeghost.evaluation.distribution import score_range
 
 if TYPE_CHECKING:
-    from edgeghost.assess.scoring import Progress
     from edgeghost.field.advice import Advice
     from edgeghost.field.goals import Goal
+    from edgeghost.parallel import Progress
 from edgeghost.site.thresholds import DEFAULT_THRESHOLD
 
 WORST = 10

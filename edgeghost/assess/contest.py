@@ -16,7 +16,7 @@ from edgeghost.evaluation.comparison import FPRS, RECALLS
 from edgeghost.evaluation.result import negative_name
 
 if TYPE_CHECKING:
-    from edgeghost.assess.scoring import Progress
+    from edgeghost.parallel import Progress
 
 SHOWN = 10
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from edgeghost.assess.items import Items
 from edgeghost.assess.labels import sort_labels
-from edgeghost.assess.scoring import Progress, score_pictures
+from edgeghost.assess.scoring import score_pictures
 from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, listed, match
 from edgeghost.errors import InputError, SourceError
 from edgeghost.evaluation.arrays import Bools
 from edgeghost.model import Classifier
+from edgeghost.parallel import Progress
 from edgeghost.site.learnt import Learnt
 from edgeghost.sources.album import fingerprint
 from edgeghost.sources.photos import find_photos

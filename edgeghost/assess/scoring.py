@@ -2,10 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,11 +13,8 @@ from edgeghost.classes import listed
 from edgeghost.errors import InputError, SourceError
 from edgeghost.evaluation.arrays import Bools, Floats
 from edgeghost.model import Classifier
-from edgeghost.parallel import ordered_map
+from edgeghost.parallel import Progress, map_all
 from edgeghost.sources.photos import open_photo
-
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]
-"""Passes on the results, of which there will be so many, while it shows how far they have got."""
 
 
 def by_name(classifiers: Sequence[Classifier], typed: Sequence[str]) -> dict[str, Classifier]:
@@ -54,8 +50,7 @@ def score_pictures(
         except SourceError:
             return [(np.nan, np.nan)] * len(classifiers)
 
-    results = ordered_map(score, pictures)
-    rows = np.array(list(progress(results, len(pictures)) if progress else results)).reshape(-1, len(classifiers), 2)
+    rows = np.array(map_all(score, pictures, progress)).reshape(-1, len(classifiers), 2)
     readable = ~np.isnan(rows[:, 0, 0])
     scores, seconds = rows[readable].T
     models = {

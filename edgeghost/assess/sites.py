@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from edgeghost.assess.items import Items
-from edgeghost.assess.scoring import Progress, by_name, score_pictures
+from edgeghost.assess.scoring import by_name, score_pictures
 from edgeghost.classes import UNSURE, Classes, fold, match
 from edgeghost.errors import InputError
 from edgeghost.evaluation.arrays import Floats
@@ -18,6 +18,7 @@ from edgeghost.field.choice import choose_classifier
 from edgeghost.field.figures import Figures
 from edgeghost.field.survey import TRAINED_NOTE, Sampled, Survey
 from edgeghost.model import Classifier
+from edgeghost.parallel import Progress
 from edgeghost.site import Site
 from edgeghost.site.learnt import Learnt
 

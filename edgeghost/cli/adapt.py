@@ -87,13 +87,13 @@ def _next_steps(result: "Adaptation", site_path: Path | None, *, applied: bool) 
 
 
 def _switch(site_path: Path | None, model: str | None, *, as_json: bool) -> None:
-    from edgeghost.adapt.switching import switch
+    from edgeghost.adapt.switching import switch, switch_back
     from edgeghost.field.tuning import standing
     from edgeghost.model.classifier import SAVED_GRAPH
     from edgeghost.site import Site
 
     with Site(site_path) as site:
-        now = switch(site, model) if model else site.models.undo()
+        now = switch(site, model) if model else switch_back(site)
         threshold = standing(site, now.id)
     result = {"model": str(now.path / SAVED_GRAPH), "model_id": now.id, "name": now.name, "applied": True}
     text = f"The site and its running feeds now use {now.name} ({now.id}). Its threshold is {threshold}."

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Progress:
-    """How the latest attempt stands. `done` and `total` count pictures."""
+    """How the latest attempt stands. `done` and `total` count labelled captures."""
 
     running: bool = False
     done: int = 0

@@ -3,35 +3,43 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from edgeghost.errors import InputError, ModelError
 from edgeghost.model import Classifier
-from edgeghost.site import Site, StoredModel
+from edgeghost.site import Site, StoredModel, learnt
+from edgeghost.site.models import Models
 
 
 def choose_classifier(
     site_path: str | Path | None, model: str | Path | None = None, positive: Sequence[str] = (), provider: str = "cpu"
 ) -> Classifier:
-    """The model named (a file, or one that the site keeps), else the site's, else the shipped one.
+    """The model named (a file, or one that the site keeps), else the site's, else the shipped one."""
+    if not Site.exists(site_path):
+        return choose_among(None, model, positive, provider)
+    with Site(site_path) as site:
+        return choose_among(site.models, model, positive, provider)
 
-    The site remembers the positive class, for any model that has it.
-    """
-    remembered: Sequence[str] = ()
-    if Site.exists(site_path):
-        with Site(site_path) as site:
-            if site.models.active_id():
-                remembered = site.models.get().classes.positive
-                if kept := _kept(site, str(model or "")):
-                    return Classifier.load(kept.path, positive=positive, provider=provider)
-    if remembered and not positive:
+
+def choose_among(models: Models | None, model: str | Path | None, positive: Sequence[str], provider: str) -> Classifier:
+    """The same, given a site's models. Its positive class carries over, but to no file that was taught its own."""
+    load = partial(Classifier.load, positive=positive, provider=provider)
+    if models is None or not models.active_id():
+        return load(model)
+    if kept := _kept(models, str(model or "")):
+        return load(kept.path)
+    if not positive:
+        active = models.get()
         with suppress(InputError, ModelError):
-            return Classifier.load(model, positive=remembered, provider=provider)
-    return Classifier.load(model, positive=positive, provider=provider)
+            classifier = load(model, positive=active.classes.positive)
+            if classifier.id == active.id or learnt.KEY not in classifier.metadata:
+                return classifier
+    return load(model)
 
 
-def _kept(site: Site, name: str) -> StoredModel | None:
+def _kept(models: Models, name: str) -> StoredModel | None:
     """The site's model of that name, or by default. A bare word that is no file can only be meant as one."""
     if name == "default" or (name and Path(name).exists()):
         return None
-    return site.models.get(name) if re.fullmatch(r"[\w-]*", name) else site.models.find(name)
+    return models.get(name) if re.fullmatch(r"[\w-]*", name) else models.find(name)

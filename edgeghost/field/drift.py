@@ -24,7 +24,8 @@ CHANGES: dict[Cause, str] = {
     "scores": "The scores are unlike any that the labels cover",
 }
 
-_scenes: WeakKeyDictionary[Site, dict[tuple[str, Any], Scenes]] = WeakKeyDictionary()
+_scenes: WeakKeyDictionary[Site, dict[str, Scenes]] = WeakKeyDictionary()
+"""By site and model."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,14 @@ def drift(site: Site, model_id: str | None = None, *, log: Log | None = None) ->
     """Compare a site's newest captures with those that its labels cover."""
     model_id = site.models.get(model_id).id
     log = site.log(model_id) if log is None else log
-    breaks = tuple(site.note(_key(model_id)) or ())
+    breaks = _breaks(site, model_id)
     latest = int(log.id.searchsorted(breaks[-1])) if breaks else 0
-    given = np.sort(log.horizon[log.label >= 0])[-FRESH_LABELS:]
-    found = departure(site, model_id, log, through=int(given[0])) if len(given) else None
-    if found and (not breaks or found.start > latest + 2 * WINDOW):
+    # A label's horizon is the newest capture at the time when it was given.
+    horizons = np.sort(log.horizon[log.label >= 0])[-FRESH_LABELS:]
+    found = departure(site, model_id, log, through=int(horizons[0])) if len(horizons) else None
+    if found and (not breaks or found.start > latest + 2 * WINDOW):  # Any nearer, it is the last break found again.
         breaks, latest = (*breaks, int(log.id[found.start])), found.start
-    elif breaks and not found:
+    elif breaks and not found:  # Labels now cover the new scene, which lasts while it is unlike what came before.
         found = departure(site, model_id, log, through=breaks[-1] - 1 - WINDOW // 2)
     if not found:
         return Drift(breaks=breaks)
@@ -84,7 +86,7 @@ def drift(site: Site, model_id: str | None = None, *, log: Log | None = None) ->
 
 def remember(site: Site, model_id: str, found: Drift) -> None:
     """Keep a new break. The queue is about to favour what follows it, and the weights must allow for that."""
-    if found.breaks != tuple(site.note(_key(model_id)) or ()):
+    if found.breaks != _breaks(site, model_id):
         with suppress(SiteError):  # Nothing can be labelled on a site that can't be written.
             site.set_note(_key(model_id), found.breaks)
 
@@ -101,8 +103,14 @@ def departure(site: Site, model_id: str, log: Log, *, through: int) -> Departure
             rows[ids.searchsorted(found[logged]), 1:] = looks[logged]
         return rows
 
-    scenes = _scenes.setdefault(site, {}).setdefault((model_id, site.note("revision")), Scenes())
+    kept, revision = _scenes.setdefault(site, {}), site.note("revision")
+    if (scenes := kept.get(model_id)) is None or scenes.revision != revision:
+        scenes = kept[model_id] = Scenes(revision)
     return scenes.departure(read, covered=int(log.id.searchsorted(through, "right")), length=len(log))
+
+
+def _breaks(site: Site, model_id: str) -> tuple[int, ...]:
+    return tuple(site.note(_key(model_id)) or ())
 
 
 def _key(model_id: str) -> str:

@@ -88,7 +88,9 @@ class _Known:
 class Scenes:
     """Compares the stretches of one log, and remembers those that it has summed up."""
 
-    def __init__(self) -> None:
+    def __init__(self, revision: object = None) -> None:
+        self.revision = revision
+        """Of the log: what is remembered holds for no other."""
         self._known: dict[int, tuple[int, _Known]] = {}
 
     def departure(self, read: Reader, *, covered: int, length: int) -> Departure | None:
@@ -116,7 +118,8 @@ class Scenes:
         for start in reversed(range(0, covered - WINDOW + 1, CHUNK)):
             stop = min(covered, start + CHUNK + WINDOW - STEP)
             if start not in self._known or self._known[start][0] != stop:
-                self._known[start] = stop, _Known.of(_traits(read(start, stop)))
+                # The last chunk reaches back to a whole one's length, or too little would recur in it.
+                self._known[start] = stop, _Known.of(_traits(read(max(0, min(start, stop - CHUNK)), stop)))
             yield self._known[start][1]
 
 
@@ -153,6 +156,8 @@ def _thinned(traits: Floats) -> Floats:
 def _share_seen(traits: Floats, earlier: Floats) -> float:
     """The share of some pictures that look like an earlier one. Neighbours are alike, so every third will do."""
     traits = traits[::3]
+    if (has_look := np.isfinite(earlier[:, -1])).any():
+        earlier = earlier[has_look]  # One that was cut off before it got a look would match them all.
     differs = np.zeros((len(traits), len(earlier)), np.bool_)
     for column in range(_COLUMN["score"] + 1, len(_LEAST)):
         differs |= np.abs(traits[:, None, column] - earlier[:, column]) > _LEAST[column]

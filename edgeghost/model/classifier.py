@@ -59,16 +59,11 @@ class Classifier:
 
     @classmethod
     def load(
-        cls,
-        model: str | Path | None = None,
-        *,
-        positive: Sequence[str] = (),
-        provider: str = "cpu",
-        threads: int = 1,
+        cls, model: str | Path | None = None, *, positive: Sequence[str] = (), provider: str = "cpu"
     ) -> "Classifier":
         """Load an ONNX file, a folder that holds one, or `hf:owner/name`; by default, the shipped model."""
         files = ModelFiles.check(locate(model))
-        session = Session(files.graph, provider=provider, threads=threads)
+        session = Session(files.graph, provider=provider)
         return cls(files, session, [positive] if isinstance(positive, str) else positive)
 
     def input_size(self, picture_size: Size) -> Size:

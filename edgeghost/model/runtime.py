@@ -40,13 +40,12 @@ def providers() -> dict[str, str]:
 class Session:
     """A loaded graph. `run` may be called from several threads at once."""
 
-    def __init__(self, path: Path, *, provider: str = "cpu", threads: int = 1) -> None:
+    def __init__(self, path: Path, *, provider: str = "cpu") -> None:
         self._path = path
         self._provider = _short(provider)
-        chain = _provider_chain(self._provider, threads)
+        chain = _provider_chain(self._provider)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.inter_op_num_threads = 1
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # A core to each frame is quicker.
         options.log_severity_level = _FATAL_ONLY  # Every failure also comes as an exception.
         # Idle threads spin by default, which costs several times the inference itself in battery.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -98,7 +97,7 @@ class Session:
         return f"onnxruntime can't load {self._path}: {_gist(error)}. {remedy}."
 
 
-def _provider_chain(provider: str, threads: int) -> list[tuple[str, dict[str, str]]]:
+def _provider_chain(provider: str) -> list[tuple[str, dict[str, str]]]:
     offered = providers()
     if provider in _REMOTE:
         raise InputError(f"The {provider} provider calls a remote service. Use one of: {', '.join(offered)}.")
@@ -109,7 +108,7 @@ def _provider_chain(provider: str, threads: int) -> list[tuple[str, dict[str, st
         )
     options = {
         "openvino": {"load_config": json.dumps({"CPU": {"INFERENCE_PRECISION_HINT": "f32"}})},
-        "xnnpack": {"intra_op_num_threads": str(threads)},
+        "xnnpack": {"intra_op_num_threads": "1"},
     }
     chain = [provider, "cuda"] if provider == "tensorrt" and "cuda" in offered else [provider]
     return [(offered[name], options.get(name, {})) for name in chain]

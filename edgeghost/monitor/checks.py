@@ -84,13 +84,13 @@ def check_cameras(cameras: list[FoundCamera]) -> Check:
 
 
 def check_disk(site: Path, least_mb: float) -> Check:
-    """Whether the site's disk has more room than a run keeps free."""
+    """Whether the site's disk has the room that the settings ask for."""
     free_mb = shutil.disk_usage(_nearest_existing(site)).free / 1e6
     detail = f"{free_mb / 1000:.1f} GB free for {site}" if free_mb >= 1000 else f"{free_mb:.0f} MB free for {site}"
     if free_mb >= least_mb:
         return Check("disk", "ok", detail)
-    remedy = "Free some space, or put the site on a larger disk with --site."
-    detail += f", less than the {least_mb:g} MB that a run keeps free, so pictures can't be kept."
+    remedy = "Free some space, put the site on a larger disk with --site or, on a small disk, lower that setting."
+    detail += f", less than the {least_mb:g} MB of the setting min_free_mb."
     return Check("disk", "failed", detail, remedy)
 
 

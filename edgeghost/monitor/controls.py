@@ -70,12 +70,12 @@ class Controls:
 
     def _poll(self) -> None:
         site, classifier = self._site, self.classifier
-        for old, new in site.models.switches()[self._switches_seen :]:
+        switches = site.models.switches()
+        for old, new in switches[self._switches_seen :]:
             if old == classifier.id:
                 classifier = Classifier.load(site.models.get(new).path, provider=self._settings.provider)
-            self._switches_seen += 1
         self.thresholds[classifier.id] = site.thresholds.current(classifier.id)
-        self.classifier = classifier
+        self.classifier, self._switches_seen = classifier, len(switches)
         self.paused = self._run in (site.note("paused runs") or ())
         self.correction = site.clock.correction()
 

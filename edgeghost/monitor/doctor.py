@@ -3,11 +3,13 @@
 import re
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from edgeghost.errors import EdgeGhostError
+from edgeghost.field.choice import choose_among
 from edgeghost.model import Classifier
 from edgeghost.model.runtime import providers
 from edgeghost.monitor import checks
@@ -16,6 +18,7 @@ from edgeghost.monitor.device import Device, read_device
 from edgeghost.monitor.speed import Speed, measure_speed
 from edgeghost.settings import Settings
 from edgeghost.site.folder import locate
+from edgeghost.site.models import Models
 from edgeghost.site.peek import Glance, peek
 
 SLOWEST = 5.0
@@ -57,11 +60,9 @@ def diagnose(
 ) -> Diagnosis:
     """Check the device with `model` or, by default, the model that `edgeghost run` would use."""
     folder = locate(site)
-    site_check, settings, glance = _check_site(folder, provider)
-    is_own_file = model is not None and (model == "default" or Path(model).exists())
-    if not is_own_file and (kept := glance.model(str(model or ""))):
-        model = kept.path
-    model_check, classifier, speed = _check_model(model, positive, settings.provider)
+    with ExitStack() as stack:
+        site_check, settings, glance = _check_site(folder, provider, stack)
+        model_check, classifier, speed = _check_model(glance.models, model, positive, settings.provider)
     now = time.time() + glance.clock_correction
     device, cameras = read_device(now), checks.find_cameras()
     findings = [
@@ -78,22 +79,22 @@ def diagnose(
     return Diagnosis(tuple(findings), tuple(cameras), classifier, speed, device)
 
 
-def _check_site(folder: Path, provider: str | None) -> tuple[Check, Settings, Glance]:
+def _check_site(folder: Path, provider: str | None, stack: ExitStack) -> tuple[Check, Settings, Glance]:
     settings = Settings(provider=provider or Settings.provider)
     try:
         settings = Settings.load(folder, provider=provider)
-        glance = peek(folder)
+        glance = stack.enter_context(peek(folder))
     except (EdgeGhostError, OSError) as error:
         return _failure("site", error), settings, Glance()
-    detail = str(folder) if glance else f"None yet; `edgeghost run` will make {folder}"
-    return Check("site", "ok", detail), settings, glance or Glance()
+    detail = str(folder) if glance.models else f"None yet; `edgeghost run` will make {folder}"
+    return Check("site", "ok", detail), settings, glance
 
 
 def _check_model(
-    model: str | Path | None, positive: Sequence[str], provider: str
+    models: Models | None, model: str | Path | None, positive: Sequence[str], provider: str
 ) -> tuple[Check, Classifier | None, Speed | None]:
     try:
-        classifier = Classifier.load(model, positive=positive, provider=provider)
+        classifier = choose_among(models, model, positive, provider)
         speed = measure_speed(classifier)
     except (EdgeGhostError, OSError) as error:
         return _failure("model", error), None, None

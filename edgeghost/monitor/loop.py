@@ -99,7 +99,7 @@ class Monitor:
             self._tick()
 
     def _read_through(self) -> None:
-        """A file or a folder: every frame, on all cores, while this thread decodes the next ones."""
+        """A file or a folder: every frame, on all cores."""
         with closing(ordered_map(self._score_stored, self._intake.frames())) as results:
             for result in results:
                 if isinstance(result, str):
@@ -191,11 +191,8 @@ class Monitor:
         self._recorder.add(entries, wait=not self.status.live)
         status, controls = self.status, self._controls
         status.captures += sum(entry.closed for entry in entries)
-        status.threshold, status.labels, status.drift = (
-            controls.thresholds[status.model],
-            controls.labels,
-            controls.drift,
-        )
+        status.threshold = controls.thresholds[status.model]
+        status.labels, status.drift = controls.labels, controls.drift
         status.log_problem, status.unlogged = self._recorder.problem, self._recorder.unlogged
 
     def _finish(self) -> None:

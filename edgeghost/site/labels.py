@@ -49,14 +49,14 @@ class Labels:
                     self._append(twin, translate(label, own, classes[model]), *stamp, request)
             return entries
 
-    def undo(self, capture: int, *, author: str | None = None, request: str | None = None) -> LabelEntry:
+    def undo(self, capture: int, *, author: str | None = None) -> LabelEntry:
         """Restore what a capture's label was before its latest change."""
         with self._db.writing():
             history = self.history(capture)
             if not history:
                 raise InputError(f"Capture {capture} has no label to undo.")
             earlier = history[-2].label if len(history) > 1 else None
-            return self.add([(capture, earlier)], author=author, request=request)[0]
+            return self.add([(capture, earlier)], author=author)[0]
 
     def skip(self, capture: int) -> None:
         """Put a capture off until later."""

@@ -24,6 +24,16 @@ def test_new_classes_make_a_working_classifier(cli, tmp_path, learn, errors, sit
     assert learn(yard, "--positive", "fox", "--json").json["model"] == str(tmp_path / "fox-2.onnx")
 
 
+def test_a_taught_class_outranks_the_one_that_the_site_remembers(cli, tmp_path, learn, foggy, site):
+    yard = photograph(tmp_path / "yard", {"fox": YARD["fox"], "cat": YARD["hen"]}, 10)
+    result = learn(yard, "--positive", "fox", "--apply", "--json").json
+    assert site.models.get().id == result["model_id"]
+    cli("adapt", "--undo")
+    for named, positive in ([], "fox"), (["--positive", "cat"], "cat"), ([], "cat"):
+        cli("run", yard, "--model", result["model"], *named)
+        assert site.models.get().classes.positive == (positive,)
+
+
 def test_the_shipped_model_learns_classes_that_are_no_animals(cli, tmp_path, errors):
     shelves = {"top": {0: 3, 1: 3}, "bottom": {4: -3, 5: -3}}
     photos, out = photograph(tmp_path / "shelves", shelves, 12), tmp_path / "top.onnx"

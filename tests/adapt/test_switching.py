@@ -55,6 +55,13 @@ def test_switching_and_learning_options_do_not_mix(cli, options):
     assert "learn nothing" in cli("adapt", *options, fails=True).err
 
 
+def test_there_is_no_going_back_to_a_damaged_model(cli, foggy, site):
+    old, new = site.models.get(), cli("adapt", "--apply", "--json").json["model_id"]
+    (old.path / "model.onnx").write_bytes(b"damaged")
+    assert "model.onnx" in cli("adapt", "--undo", fails=True).err
+    assert site.models.active_id() == new
+
+
 def test_a_mistyped_id_gets_a_list_of_the_models(cli, foggy, site):
     result = cli("adapt", "--use", "0123abcd", fails=True)
     assert f"It has: {site.models.get().id} (stripes)" in result.err

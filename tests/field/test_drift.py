@@ -8,7 +8,7 @@ from edgeghost.field.drift import drift
 from edgeghost.field.goals import Goal
 from edgeghost.field.reporting import report
 from edgeghost.field.review import next_captures
-from edgeghost.field.scenes import MEASURED
+from edgeghost.field.scenes import MEASURED, RECENT, Scenes
 from edgeghost.picture import LOOK
 
 GOAL = Goal("fpr", 0.1)
@@ -47,6 +47,21 @@ def test_a_shift_is_noticed_and_named_and_ends_the_certificate(tuned, cause):
 def test_a_shift_of_the_scores_alone_is_noticed_without_looks(tuned):
     fill(tuned, np.linspace(0.7, 1, 130))
     assert drift(tuned).cause == "scores"
+
+
+def test_a_capture_without_a_look_hides_no_shift(site):
+    fill(site, [0.1])
+    review(site, patrol(site, 400), 1)
+    patrol(site, 130, seed=1, look=SHIFTS["covered"])
+    assert drift(site).cause == "covered"
+
+
+@pytest.mark.parametrize("covered", [2000, 2060, 2110])
+def test_new_rooms_that_average_out_like_the_old_are_noticed_at_any_length_of_log(covered):
+    rows = np.tile([0.1, *DAYLIGHT], (covered + RECENT, 1))
+    rows[covered::2, 4] += 0.1
+    rows[covered + 1 :: 2, 4] -= 0.1
+    assert Scenes().departure(lambda start, stop: rows[start:stop], covered=covered, length=len(rows))
 
 
 def test_fresh_labels_restore_the_certificate(tuned):

@@ -119,6 +119,11 @@ def test_a_site_in_use_is_read_as_it_stands(found, site, tmp_path):
     assert found().json["model"]["id"] == classifier.id
 
 
+def test_the_positive_class_is_the_one_that_a_run_would_remember(found, site, redness):
+    fill(site, [0.5], model=Classifier.load(positive=["dog"]))
+    assert found("--model", redness).json["model"]["positive"] == ["dog"]
+
+
 def test_a_full_disk_fails(found, monkeypatch):
     monkeypatch.setenv("EDGEGHOST_MIN_FREE_MB", "1e15")
     assert found(fails=True).disk["status"] == "failed"

@@ -23,7 +23,9 @@ def switch_model(context: Context, /, *, model: Text) -> object:
 
 @post("/api/model/undo")
 def undo_switch(context: Context, /) -> object:
-    context.site.models.undo()
+    from edgeghost.adapt.switching import switch_back
+
+    switch_back(context.site)
     return current.function(context)
 
 
