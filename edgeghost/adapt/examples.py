@@ -60,6 +60,14 @@ class Syllabus:
     notes: tuple[str, ...] = ()
     site_id: str | None = None
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each example's label, under a key that lasts."""
+        return {
+            f"{each.file} {each.start}" if each.file else f"{self.site_id} {each.captures[0]}": each.label
+            for each in self.examples
+        }
+
 
 def site_syllabus(site: Site, old: Classifier) -> Syllabus:
     """Every label that says something about a model's classes, whichever model it was given under."""

@@ -21,6 +21,8 @@ Verdict = Literal["better", "fix", "new", "keep"]
 TOLERANCE = 0.01
 """Errors that rise by less than this share of the captures, or by one capture, are no worse."""
 FEWEST_FIXED = 2
+CLEAR_AUC = 0.8
+"""Beyond chance, even where one heavy encounter stretches the interval down to it."""
 CAUTIONS = (1, 4, 16)
 """Factors on the weight of the anchors, tried in turn until ordinary pictures are not forgotten."""
 
@@ -60,10 +62,14 @@ class Trial:
     """By more than chance."""
 
     @property
-    def learnt_nothing(self) -> bool:
-        """Whether there are labels enough to tell, and the new scores rank them no better than chance."""
-        enough = min(self.comparison.positives, self.comparison.negatives) >= FEWEST
-        return enough and (self.new.roc_auc.low or 0) <= 0.5
+    def telling(self) -> bool:
+        """Whether each side has encounters enough to show a model to be useless."""
+        return min(self.comparison.positives, self.comparison.negatives) >= FEWEST
+
+    @property
+    def beats_chance(self) -> bool:
+        auc = self.new.roc_auc
+        return (auc.low or 0) > 0.5 or (self.telling and (auc.value or 0) >= CLEAR_AUC)
 
     @property
     def worse(self) -> bool:
@@ -125,10 +131,12 @@ def judge(course: Course, noun: str) -> Judgement:
     def judged(verdict: Verdict, reason: str) -> Judgement:
         return Judgement(change, verdict, reason, threshold, trial, held.plain, loss, int(mended.sum()), fixed)
 
-    if trial and trial.learnt_nothing:
+    if trial and trial.telling and not trial.beats_chance:
         return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")
     if course.old is None:
-        return judged("new", "it has learnt the new classes")
+        if trial and trial.beats_chance:
+            return judged("new", "it has learnt the new classes")
+        return judged("new", f"it has the new classes, but may be no good. Add more {noun}, each unlike the others")
     if forgetting(course, change) > 2 * TOLERANCE:
         return judged("keep", "it would get ordinary pictures wrong. Check the labels")
     if trial and trial.worse:

@@ -76,7 +76,14 @@ def _refit(
 ) -> Adaptation:
     """Change the head that the model has."""
     old = network.classifier
-    if all(each.known for each in syllabus.examples):
+    learnt = Learnt.of(old).labels
+    if corrected := sum(learnt.get(key, label) != label for key, label in syllabus.labels.items()):
+        note = (
+            f"Labels have changed since the old model learnt from them ({corrected:,}). "
+            "To unlearn them wholly, go back to the model before it and learn again."
+        )
+        syllabus = replace(syllabus, notes=(*syllabus.notes, note))
+    elif all(each.known for each in syllabus.examples):
         return Adaptation(syllabus, old.name)
     anchors = Anchors.read(old.metadata)
     syllabus, (features,) = look([network], syllabus, progress, vary=True)
@@ -87,9 +94,8 @@ def _refit(
         )
         judgement = judge(course, syllabus.noun)
     name = re.sub(r"-adapted-\d+$", "", old.name) + f"-adapted-{len(syllabus.examples)}"
-    return _finished(
-        Adaptation(syllabus, old.name, judgement, syllabus.notes + _notes(course)), name, network, course, place
-    )
+    result = Adaptation(syllabus, old.name, judgement, syllabus.notes + _notes(course, judgement))
+    return _finished(result, name, network, course, place)
 
 
 def _learn_classes(network: Network, syllabus: Syllabus, place: Path | None, progress: Progress | None) -> Adaptation:
@@ -102,7 +108,8 @@ def _learn_classes(network: Network, syllabus: Syllabus, place: Path | None, pro
         courses = [Course(syllabus.examples, features, syllabus.classes) for features in views]
         judgements = [judge(course, syllabus.noun) for course in courses]
     best = int(np.argmin([each.surprise for each in judgements]))
-    result = Adaptation(syllabus, network.classifier.name, judgements[best], syllabus.notes + _notes(courses[best]))
+    notes = syllabus.notes + _notes(courses[best], judgements[best])
+    result = Adaptation(syllabus, network.classifier.name, judgements[best], notes)
     return _finished(result, "-".join(syllabus.classes.positive), versions[best], courses[best], place)
 
 
@@ -132,7 +139,7 @@ def _check_classes(syllabus: Syllabus) -> None:
         raise InputError(f"Too few photos of {listed(few)}. A class needs {FEWEST_OF_A_CLASS}, and 30 is a good start.")
 
 
-def _notes(course: Course) -> tuple[str, ...]:
+def _notes(course: Course, judgement: Judgement) -> tuple[str, ...]:
     classes, anew, notes = course.classes, course.old is None, []
     if anew and match(NEITHER, classes.names) is None:
         notes.append(
@@ -142,12 +149,18 @@ def _notes(course: Course) -> tuple[str, ...]:
         notes.append(f"Nothing is labelled {classes.target}, so nothing shows that one here would still be caught.")
     if not anew and course.anchors is None:
         notes.append("This model carries no summary of its training pictures, so only these labels could test it.")
+    if judgement.mended and judgement.verdict != "keep":
+        notes.append(
+            f"The new model has learnt from mistakes that kept recurring, and gets {judgement.mended:,} of them right. "
+            "Held-out figures may not show that, since a head that never saw a thing still errs on it."
+        )
     return tuple(notes)
 
 
 def _record(syllabus: Syllabus, judgement: Judgement, inherited: Learnt) -> Learnt:
     """What the new model has learnt from, with what its parent had."""
     record = replace(inherited.unscored(), threshold=judgement.threshold, positive=syllabus.classes.positive)
+    record.labels.update(syllabus.labels)
     for example, score in zip(syllabus.examples, judgement.held_out.tolist(), strict=True):
         if syllabus.site_id:
             scores = dict.fromkeys(example.captures, None if math.isnan(score) else score)

@@ -76,7 +76,8 @@ def _next_steps(result: "Adaptation", site_path: Path | None, *, applied: bool) 
     if applied:
         return [saved, f"The site and its running feeds now use it. {AFRESH} To go back: edgeghost adapt --undo{site}"]
     if result.syllabus.site_id is None:
-        return [saved, f"To try it: edgeghost run --model {shlex.quote(str(result.model))}{site}"]
+        file = shlex.quote(str(result.model))
+        return [saved, f"To run it, which makes it the site's model: edgeghost run --model {file}{site}"]
     kept = result.model.parent.name == result.model_id
     name = shlex.quote(str(result.model_id if kept else result.model))
     return [
@@ -96,6 +97,7 @@ def _switch(site_path: Path | None, model: str | None, *, as_json: bool) -> None
         now = switch(site, model) if model else switch_back(site)
         threshold = standing(site, now.id)
     result = {"model": str(now.path / SAVED_GRAPH), "model_id": now.id, "name": now.name, "applied": True}
-    text = f"The site and its running feeds now use {now.name} ({now.id}). Its threshold is {threshold}."
+    text = f"The site and its running feeds now look for {now.classes.target} with {now.name} ({now.id})."
+    text += f" Its threshold is {threshold}."
     text += f"\n{AFRESH}" if model else ""
     print_result(result | threshold.to_json(), text, as_json=as_json)

@@ -63,6 +63,7 @@ def summary(status: Status, source: Source) -> tuple[dict[str, object], str]:
     result = {name: getattr(status, name) for name in counts} | {
         "unreadable": status.unreadable,
         "damaged": source.damaged,
+        "drift": status.drift,
     }
     totals = _count(status.frames, "frame"), _count(status.captures, "capture"), _count(status.alarms, "alarm")
     lines = [f"Run {status.run}: {', '.join(totals)}."]
@@ -74,6 +75,8 @@ def summary(status: Status, source: Source) -> tuple[dict[str, object], str]:
         lines.append(f"{_count(len(status.unreadable), 'photo')} couldn't be read, as named above.")
     if source.damaged:
         lines.append(f"The video is damaged in {_count(source.damaged, 'place')}; what could be decoded was scored.")
+    if status.drift:
+        lines.append(status.drift)
     return result, "\n".join([*lines, "Next: edgeghost label, then edgeghost report."])
 
 
@@ -117,7 +120,7 @@ class _News:
             if status.alarm_problem
             else ("Sending alarms again.", "green"),
             (f"DRIFT: {status.drift}" if status.drift else "", "yellow"),
-            (f"Now using threshold {status.threshold:.6g} and model {status.model}.", "cyan"),
+            (f"Now looking for {status.target} with model {status.model}, threshold {status.threshold:.6g}.", "cyan"),
         ]
 
 

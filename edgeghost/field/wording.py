@@ -43,7 +43,7 @@ def _shortfall(advice: "Advice") -> Iterator[str]:
     elif advice.more_labels is None:
         yield "The goal is too close to the model's limit for more labels to be likely to settle it."
     else:
-        beyond = advice.unlabelled and advice.more_labels > advice.unlabelled
+        beyond = advice.model and advice.more_labels > advice.unlabelled
         rest = f"; only {advice.unlabelled:,} captures are waiting, so keep the camera running" if beyond else ""
         yield f"About {advice.more_labels:,} more labels are needed{rest}."
     if goal.kind == "recall" and 0 < goal.value < 1 and advice.status == "needs_labels":

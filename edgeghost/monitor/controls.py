@@ -1,5 +1,6 @@
 """What reaches a running feed through its site: thresholds, pausing, another model; and the site's upkeep."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -39,7 +40,7 @@ class Controls:
         """What to add to the system's clock."""
         self.labels = site.labels.count()
         self.drift: str | None = None
-        self._drift_checked = -DRIFT
+        self._drift_checked = -math.inf
         self._poll()
         self._workers = [
             Worker(lambda: self._repeat(self._poll, POLL), "controls"),
@@ -52,10 +53,11 @@ class Controls:
             worker.check()
 
     def close(self) -> None:
-        """Stop, and leave the site within its limits."""
+        """Stop, leave the site within its limits, and judge the drift of its last captures too."""
         self._stop.set()
         for worker in self._workers:
             worker.join()
+        self._drift_checked = -math.inf
         self._attempt(self._keep_up)
 
     def _repeat(self, task: Callable[[], None], period: float) -> None:

@@ -41,9 +41,10 @@ class Monitor:
             self._intake = stack.enter_context(closing(Intake(source, settings)))
             self.site = stack.enter_context(Site(site, create=True))
             self.site.models.use(self.site.models.add(classifier).id)
+            threshold = self.site.thresholds.current(classifier.id)
             self._journal = Journal(self.site, source.name, live=source.live)
             stack.callback(self._finish)
-            run, threshold = self._journal.run, self.site.thresholds.current(classifier.id)
+            run = self._journal.run
             self.status = Status(
                 run, source.name, source.live, source.total, classifier.id, classifier.classes.target, threshold
             )
@@ -78,6 +79,7 @@ class Monitor:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         self._close()
+        self._refresh_status()
         if self.status.unlogged and error is None:
             raise SiteError(
                 f"The scores of {self.status.unlogged:,} frames couldn't be saved. {self.status.log_problem or ''}"
@@ -189,17 +191,18 @@ class Monitor:
     def _flush(self) -> None:
         entries, self._photos = self._photos + self._capturer.entries(), []
         self._recorder.add(entries, wait=not self.status.live)
+        self.status.captures += sum(entry.closed for entry in entries)
+        self._refresh_status()
+
+    def _refresh_status(self) -> None:
         status, controls = self.status, self._controls
-        status.captures += sum(entry.closed for entry in entries)
         status.threshold = controls.thresholds[status.model]
         status.labels, status.drift = controls.labels, controls.drift
         status.log_problem, status.unlogged = self._recorder.problem, self._recorder.unlogged
 
     def _finish(self) -> None:
-        status = self.status
-        status.log_problem, status.unlogged = self._recorder.problem, self._recorder.unlogged
-        status.repeats = self._journal.repeats
-        self._journal.finish(frames=status.frames, dropped=status.dropped)
+        self.status.repeats = self._journal.repeats
+        self._journal.finish(frames=self.status.frames, dropped=self.status.dropped)
 
     def _now(self) -> float:
         return time.time() + self._controls.correction

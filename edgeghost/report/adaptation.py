@@ -26,7 +26,6 @@ def adaptation_document(result: Adaptation, *, next_steps: list[str]) -> Documen
         notes=result.notes,
         sections=[
             Section(tested, _held_out(trial, syllabus.noun) if trial else []),
-            Section("Recurring mistakes", _mended(result)),
             Section("Next", next_steps),
         ],
     )
@@ -59,13 +58,4 @@ def _row(name: str, showing: Showing) -> list[str]:
         f"{count(counted.fp)} of {count(counted.negatives)}",
         percent(showing.error_rate),
         estimate(showing.roc_auc, as_percent=False),
-    ]
-
-
-def _mended(result: Adaptation) -> list[Block]:
-    if not (result.model and result.judgement and (mended := result.judgement.mended)):
-        return []
-    return [
-        f"The old model made the same mistakes again and again. The new one has learnt from them, and gets {mended:,} "
-        "right. That is a fix and no test: the next time will tell."
     ]

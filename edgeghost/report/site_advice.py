@@ -65,8 +65,8 @@ def history_document(now: Standing, history: Sequence[ThresholdChange]) -> Docum
 def _why(change: ThresholdChange) -> str:
     if change.undo:
         return "undo"
-    if not change.goal:
-        return "set, uncertified"
     evidence = change.evidence or {}
+    if not change.goal:
+        return "came with the model, uncertified" if evidence.get("with_model") else "set, uncertified"
     standing = "certified" if evidence.get("certified") else "uncertified"
     return f"{Goal(**change.goal)}, {standing}, from {evidence.get('labels', 0):,} labels"

@@ -34,6 +34,8 @@ class Learnt:
     """The one to start with."""
     positive: tuple[str, ...] = ()
     """The classes that the scores and the threshold are for."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The label that each picture or stretch had, by which a later correction shows."""
 
     @classmethod
     def of(cls, model: Described) -> "Learnt":
@@ -50,6 +52,7 @@ class Learnt:
                 {file: [(float(start), float(end)) for start, end in spans] for file, spans in stored["files"].items()},
                 stored["threshold"] and check_threshold(stored["threshold"]),
                 tuple(stored["positive"]),
+                dict(stored.get("labels", {})),
             )
         except (ValueError, TypeError, AttributeError, KeyError, InputError):
             raise ModelError(f"The model's metadata {KEY} is damaged. Copy the model again.") from None
@@ -61,7 +64,7 @@ class Learnt:
     def unscored(self) -> "Learnt":
         """A copy that says only what was learnt from."""
         captures = {site: dict.fromkeys(scores) for site, scores in self.captures.items()}
-        return Learnt(captures, {file: list(spans) for file, spans in self.files.items()})
+        return Learnt(captures, {file: list(spans) for file, spans in self.files.items()}, labels=dict(self.labels))
 
     def has_capture(self, site_id: str, capture: int) -> bool:
         return capture in self.captures.get(site_id, ())

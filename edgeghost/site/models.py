@@ -81,7 +81,7 @@ class Models:
             if record.files:
                 self._db.set_note(f"learnt by {model.id}", record.files)
             if record.threshold is not None and not thresholds.history(model.id):
-                thresholds.set(model.id, record.threshold, evidence={"certified": False})
+                thresholds.set(model.id, record.threshold, evidence={"certified": False, "with_model": True})
         return self.get(model.id)
 
     def use(self, model_id: str, *, switch: bool = False) -> None:

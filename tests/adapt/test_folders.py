@@ -55,6 +55,11 @@ def test_folders_of_the_models_own_classes_refit_it(tmp_path, learn):
     assert (result["verdict"], result["classes"]) == ("better", ["cat", "dog", "neither"])
 
 
+def test_too_few_photos_to_tell_promise_nothing(tmp_path, learn):
+    result = learn(photograph(tmp_path / "yard", {"fox": {}, "hen": {}}, 8), "--positive", "fox", "--json").json
+    assert "may be no good" in result["summary"]
+
+
 def test_classes_that_cannot_be_told_apart_give_no_model(tmp_path, learn):
     result = learn(photograph(tmp_path / "yard", {"fox": {}, "hen": {}}, 25), "--positive", "fox", "--json").json
     assert (result["model"], "no better than chance" in result["summary"]) == (None, True)

@@ -94,6 +94,16 @@ def test_the_sampling_weights_decide(stripes):
     assert verdicts[60].verdict == "keep" or verdicts[60].trial.new.counted.fp < verdicts[1].trial.new.counted.fp
 
 
+def test_one_large_encounter_does_not_make_a_perfect_model_chance():
+    random = np.random.default_rng(0)
+    rows = np.eye(64)[[0] * 60 + [1] * 60] * 3 + random.normal(0, 0.3, (120, 64))
+    rows[:45] = rows[0]
+    course = Course(photos(["cat"] * 60 + ["dog"] * 60), np.float32(rows)[:, None], CAT)
+    judgement = judged(course)
+    assert judgement.trial.new.roc_auc.low < 0.5
+    assert (judgement.verdict, judgement.reason) == ("new", "it has learnt the new classes")
+
+
 def test_labels_that_are_no_fair_sample_never_prove_it_better(stripes):
     course = foggy_course(stripes)
     assert judged(course).verdict == "better"

@@ -58,6 +58,18 @@ def test_five_labels_end_a_recurring_false_alarm(cli, tmp_path, stripes, patrol,
     assert errors(ordinary, result["model"], result["threshold"]) <= errors(ordinary, stripes) + 2
 
 
+def test_corrected_labels_are_learnt_again(cli, tmp_path, patrol, errors):
+    patrol(photograph_one(tmp_path / "hook" / "neither", COAT, 5))
+    cli("adapt", "--apply")
+    assert "has learnt from all" in cli("adapt", "--json").json["summary"]
+    for capture in range(1, 6):
+        cli("label", "set", capture, "cat")
+    result = cli("adapt", "--json").json
+    assert "Labels have changed since the old model learnt from them (5)" in result["notes"][0]
+    later = photograph_one(tmp_path / "later" / "cat", COAT, 20, seed=1).parent
+    assert errors(later, result["model"], result["threshold"]) == 0
+
+
 def test_a_model_that_is_right_is_kept(cli, tmp_path, patrol, site_path):
     patrol(photograph(tmp_path / "photos", {"cat": {0: 2}, "dog": {1: 2}}, 15))
     result = cli("adapt", "--apply", "--json").json

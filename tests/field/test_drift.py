@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.patrols import DAYLIGHT, patrol, review
 from support.sites import fill
+from support.videos import write_photo
 
 from edgeghost.field import tuning
 from edgeghost.field.drift import drift
@@ -106,3 +107,13 @@ def test_without_labels_there_is_nothing_to_drift_from(site):
     patrol(site, 200)
     patrol(site, 200, seed=1, look=DARK)
     assert not drift(site).drifting
+
+
+def test_a_short_run_ends_with_the_warning(cli, site, tmp_path, redness):
+    random = np.random.default_rng(0)
+    for folder, light in ("day", 256), ("night", 60):
+        for number in range(130):
+            write_photo(tmp_path / folder / f"{number}.png", random.integers(0, light, (32, 32, 3), np.uint8))
+    assert cli("run", tmp_path / "day", "--model", redness, "--json").json["drift"] is None
+    site.labels.add([(capture, "neither") for capture in range(1, 31)])
+    assert cli("run", tmp_path / "night", "--json").json["drift"] == drift(site).message is not None

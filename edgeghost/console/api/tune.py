@@ -36,7 +36,7 @@ def threshold(context: Context, /) -> dict[str, Any]:
         "can_undo": bool(history) and history[-1].previous != 0,
         "history": [
             {name: getattr(change, name) for name in ("value", "goal", "undo", "author", "time")}
-            | {"certified": bool((change.evidence or {}).get("certified"))}
+            | {name: bool((change.evidence or {}).get(name)) for name in ("certified", "with_model")}
             for change in history[::-1][:HISTORY]
         ],
     }

@@ -103,3 +103,8 @@ function search(labels, give) {
     return [box, found];
   });
 }
+
+/** After a switch of model, an empty screen must not pass for a loss. */
+export const keptLabels = () =>
+  site.model?.first === false &&
+  h("p.hint", t("Each model has its own captures and figures. All earlier labels are kept."));

@@ -5,7 +5,7 @@ import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { openCapture, tile } from "../parts/capture.js";
 import { OUTCOMES } from "../parts/figures.js";
-import { labelCaptures, labelPad } from "../parts/labels.js";
+import { keptLabels, labelCaptures, labelPad } from "../parts/labels.js";
 import { empty, field, select } from "../parts/overlays.js";
 import { site } from "../site.js";
 import { named, number, t } from "../words.js";
@@ -97,7 +97,7 @@ export function gallery(signal, query) {
 
   function nothing() {
     if (![...query.keys()].length)
-      return empty("gallery", t("No captures yet"), t("Captures appear here as they are logged."));
+      return empty("gallery", t("No captures yet"), t("Captures appear here as they are logged."), keptLabels());
     const clear = () => {
       history.replaceState(null, "", "#gallery");
       dispatchEvent(new Event("hashchange"));

@@ -3,6 +3,7 @@
 import { coalesced, get } from "../api.js";
 import { h, refiller } from "../dom.js";
 import { curveCards, HEADLINES, matrix, metrics, standing } from "../parts/figures.js";
+import { keptLabels } from "../parts/labels.js";
 import { card, empty, note } from "../parts/overlays.js";
 import { line, plot, point } from "../parts/plot.js";
 import { onChange } from "../site.js";
@@ -25,7 +26,8 @@ const sum = (counts) => Object.values(counts).reduce((total, count) => total + c
 
 function unlabelled({ captures }) {
   const advice = t("Captures logged: {n}. Label some, and the matrix and curves appear here.", { n: number(captures) });
-  return empty("results", t("No labels yet"), advice, h("a.button.primary", { href: "#review" }, t("Start reviewing")));
+  const start = h("a.button.primary", { href: "#review" }, t("Start reviewing"));
+  return empty("results", t("No labels yet"), advice, keptLabels(), start);
 }
 
 function page(report) {

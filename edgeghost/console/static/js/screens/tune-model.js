@@ -22,7 +22,8 @@ export function modelCard(signal) {
       bar.hidden = !running;
       if (done < total) bar.value = done / total;
       else bar.removeAttribute("value");
-      if (!running) return fill(outcome, error && note("warning", told(error)), result && explain(result));
+      const news = result && result.model_id !== site.model.id && explain(result);
+      if (!running) return fill(outcome, error && note("warning", told(error)), news);
       await sleep(0.3);
     }
   });
@@ -60,8 +61,6 @@ function explain({ model_id: model, summary, notes, held_out: test }) {
         row(t("False alarms"), "false_alarms"),
       ),
     notes.map((text) => h("p.hint", prose(told(text)))),
-    model &&
-      model !== site.model.id &&
-      h("button.primary", { onclick: () => change("model", { model }) }, t("Switch to the new model")),
+    model && h("button.primary", { onclick: () => change("model", { model }) }, t("Switch to the new model")),
   ];
 }

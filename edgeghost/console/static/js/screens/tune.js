@@ -111,8 +111,9 @@ function trialCards(signal, apply) {
 }
 
 function history(now, undo) {
-  const entry = ({ value, goal, undo: back, author, time, certified }) => {
-    const how = back ? t("Went back") : goal ? goalName(goal) : t("Set by hand");
+  const entry = ({ value, goal, undo: back, author, time, certified, with_model: given }) => {
+    const set = given ? t("Came with the model") : t("Set by hand");
+    const how = back ? t("Went back") : goal ? goalName(goal) : set;
     return h(
       "li",
       h("strong", String(value)),
