@@ -61,12 +61,13 @@ class Race:
         return encode(self.clip, self.work / f"moving-{frames}.mp4", frames=frames)
 
     def video(self):
-        long, short = self.costs(self.moving(LONG)), self.costs(self.moving(SHORT))
-        rates = (LONG - SHORT) / (long[0] - short[0])
+        # A machine's speed wanders, so each round takes the bare costs just before EdgeGhost's.
+        rounds = [(self.bare_costs(), self.costs(self.moving(LONG), 1)) for _ in range(self.repeats)]
+        (decoding, inference), long = (np.median(each, axis=0) for each in zip(*rounds, strict=True))
+        rates = (LONG - SHORT) / (long[0] - self.costs(self.moving(SHORT))[0])
         self.row("720p file, frames/s", rates, higher_is_better=True)
         self.row("  with start-up, over a minute of video", LONG / long[0], higher_is_better=True)
         self.row("  peak memory, MB", long[2])
-        decoding, inference = self.bare_costs()
         limit = 1000 * cores() / (decoding + inference)
         self.table.add_row(
             f"  share of the limit ({decoding:.2f} + {inference:.2f} ms a frame)", f"{rates[0] / limit:.0%}"

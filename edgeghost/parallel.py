@@ -5,9 +5,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
-from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,55 +22,67 @@ def cores() -> int:
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], *, workers: int | None = None
 ) -> Generator[Result, None, None]:
-    """As `map`, on several threads, of which the caller's is one. Only a few items are taken ahead.
+    """As `map`, on several threads. Only a few items are taken ahead, so memory stays flat.
 
-    The threads take turns at drawing an item. So there is one to a core even where drawing means decoding, and a
-    frame stays in the cache of the core that made it.
+    The caller's thread draws the items, and works on them when it would else wait. So there is one thread to a core,
+    even where drawing means decoding.
     """
     workers = workers or cores()
-    remaining, turn, stopping = iter(items), threading.Lock(), False
-    # Ctrl-C can leave a Semaphore or a Future locked for good. It can't land inside a SimpleQueue, which is in C.
-    tickets: SimpleQueue[None] = SimpleQueue()
-    begun: deque[SimpleQueue[list[Result] | BaseException]] = deque()  # One result each, or none after the last item.
-
-    def do_next() -> None:
-        outcome: SimpleQueue[list[Result] | BaseException] = SimpleQueue()
-        try:
-            with turn:
-                begun.append(outcome)
-                drawn = list(islice(remaining, 0 if stopping else 1))
-            outcome.put([function(item) for item in drawn])
-        except KeyboardInterrupt:
-            raise  # It doesn't wait its turn.
-        except BaseException as error:
-            outcome.put(error)
+    waiting: SimpleQueue[_Job[Item, Result] | None] = SimpleQueue()
+    begun: deque[_Job[Item, Result]] = deque()
 
     def help_out() -> None:
-        while not stopping:
-            tickets.get()
-            do_next()
+        while job := waiting.get():
+            job.do()
 
-    for _ in range(2 * workers):
-        tickets.put(None)
+    def oldest() -> Result:
+        with suppress(Empty):
+            while not begun[0].done and (job := waiting.get_nowait()):
+                job.do()
+        return begun.popleft().result()
+
     helpers = [Worker(help_out, "helper") for _ in range(workers - 1)]
     try:
-        while True:
-            with suppress(Empty):
-                while not begun or begun[0].empty():
-                    tickets.get_nowait()
-                    do_next()
-            if isinstance(results := begun.popleft().get(), BaseException):
-                raise results
-            if not results:
-                return
-            tickets.put(None)
-            yield results.pop()
+        for item in items:
+            begun.append(_Job(function, item))
+            waiting.put(begun[-1])
+            if len(begun) > 2 * workers:
+                yield oldest()
+        while begun:
+            yield oldest()
     finally:
-        stopping = True
+        with suppress(Empty):
+            while waiting.get_nowait():
+                pass
         for _ in helpers:
-            tickets.put(None)
+            waiting.put(None)
         for helper in helpers:
             helper.join()
+
+
+class _Job(Generic[Item, Result]):
+    """In place of a Future, which Ctrl-C can leave locked for good. It can't land inside a SimpleQueue."""
+
+    def __init__(self, function: Callable[[Item], Result], item: Item) -> None:
+        self._function, self._item = function, item
+        self._outcome: SimpleQueue[tuple[Result] | BaseException] = SimpleQueue()
+
+    @property
+    def done(self) -> bool:
+        return not self._outcome.empty()
+
+    def do(self) -> None:
+        try:
+            self._outcome.put((self._function(self._item),))
+        except BaseException as error:
+            self._outcome.put(error)
+            if not isinstance(error, Exception):
+                raise  # Ctrl-C doesn't wait its turn.
+
+    def result(self) -> Result:
+        if isinstance(outcome := self._outcome.get(), BaseException):
+            raise outcome
+        return outcome[0]
 
 
 def map_all(function: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None) -> list[Result]:

@@ -56,13 +56,14 @@ def test_ctrl_c_ends_it_at_any_moment(workers):
 
 
 @WORKERS
-@pytest.mark.parametrize("place", ["drawing", "working"])
-def test_an_error_comes_after_every_earlier_result(workers, place):
-    def halve(n):
-        return n // 2 if n != 7 else 1 / 0
-
-    function, items = (int, map(halve, range(20))) if place == "drawing" else (halve, range(20))
-    results = ordered_map(function, items, workers=workers)
+def test_an_error_comes_after_every_earlier_result(workers):
+    results = ordered_map(lambda n: n // 2 if n != 7 else 1 / 0, range(20), workers=workers)
     assert list(islice(results, 7)) == [0, 0, 1, 1, 2, 2, 3]
     with pytest.raises(ZeroDivisionError):
         next(results)
+
+
+def test_items_are_drawn_on_the_callers_thread():
+    """A user's source may hold something that only its own thread can use, such as an SQLite cursor."""
+    drawers = (threading.get_ident() for _ in range(50))
+    assert set(ordered_map(lambda drawer: time.sleep(0.001) or drawer, drawers, workers=3)) == {threading.get_ident()}
