@@ -37,7 +37,7 @@ from edgeghost.sources.photos import open_photo
 LABELS = (100, 300)
 BATCH = 25
 VIEWS = 5
-NUISANCES, LOOKS, FEW = 3, 40, 5
+NUISANCES, POSTERS, LOOKS, FEW = 3, 10, 40, 5
 NEW_CLASSES, EACH = ("Bengal", "Egyptian_Mau", "pug"), 30
 
 
@@ -158,12 +158,16 @@ def nuisances(bench, things, work):
 
 
 def nuisance_table(bench, false_alarms, work):
-    posters = np.random.default_rng(0).permutation(bench.photos[bench.cat & ~bench.portrait])
+    def posters(among):
+        photos = np.random.default_rng(0).permutation(bench.photos[bench.cat & among])
+        return list(islice(nuisances(bench, zip(photos, repeat("neither")), work), POSTERS))
+
     kinds = {
         "false alarms of those sites": [
             each for site in false_alarms for each in islice(nuisances(bench, site, work), NUISANCES)
         ],
-        "posters of cats": list(islice(nuisances(bench, zip(posters, repeat("neither")), work), 2 * NUISANCES)),
+        "posters of cats in scenes": posters(~bench.portrait),
+        "posters that are cats' portraits": posters(bench.portrait),
     }
     print("\n| what fires | gone after five labels | later alarms | ordinary portraits, at worst |\n|---|---|---|---|")
     for name, results in kinds.items():

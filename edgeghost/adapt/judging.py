@@ -165,13 +165,17 @@ def _learn(course: Course, weights: Floats) -> tuple[Change, Scores]:
 
 
 def forgetting(course: Course, change: Change) -> float:
-    """How much the share of errors on the model's own training pictures rises, with both sides counting equally."""
+    """How much the share of errors on the model's own training pictures rises.
+
+    Both sides count equally, and fewer errors on one make up for none on the other.
+    """
     if course.anchors is None:
         return 0.0
     truth, old = course.positive[course.anchors.kinds], course.anchors.logits.astype(np.float32)
     logits = change.gain * old, change.logits(old, course.anchors.features)
     before, after = ((log_odds(each, course.positive) >= 0) != truth for each in logits)
-    return float(np.mean([after[side].mean() - before[side].mean() for side in (truth, ~truth) if side.any()]))
+    rises = [after[side].mean() - before[side].mean() for side in (truth, ~truth) if side.any()]
+    return float(np.maximum(rises, 0).mean())
 
 
 def _weights(course: Course) -> tuple[Floats, bool]:
