@@ -37,7 +37,7 @@ from edgeghost.sources.photos import open_photo
 LABELS = (100, 300)
 BATCH = 25
 VIEWS = 5
-NUISANCES, POSTERS, LOOKS, FEW = 3, 10, 40, 5
+NUISANCES, POSTERS, LOOKS, FEW = 3, 20, 40, 5
 NEW_CLASSES, EACH = ("Bengal", "Egyptian_Mau", "pug"), 30
 
 
