@@ -16,7 +16,7 @@ from edgeghost.classes import NEITHER, Classes, fold
 from edgeghost.evaluation.arrays import Bools, Floats
 
 FOLDS = 5
-HOLD, LONE_HOLD = 150, 6000
+HOLD, LONE_HOLD = 150, 1350
 """The anchors count as this many labels, and as up to this many more where they alone speak for one side."""
 MOST_OF_ONE = 5
 """One encounter counts as no more than this many labels."""
