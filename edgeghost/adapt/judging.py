@@ -62,14 +62,14 @@ class Trial:
     """By more than chance."""
 
     @property
-    def telling(self) -> bool:
+    def large_enough(self) -> bool:
         """Whether each side has encounters enough to show a model to be useless."""
         return min(self.comparison.positives, self.comparison.negatives) >= FEWEST
 
     @property
     def beats_chance(self) -> bool:
         auc = self.new.roc_auc
-        return (auc.low or 0) > 0.5 or (self.telling and (auc.value or 0) >= CLEAR_AUC)
+        return (auc.low or 0) > 0.5 or (self.large_enough and (auc.value or 0) >= CLEAR_AUC)
 
     @property
     def worse(self) -> bool:
@@ -131,7 +131,7 @@ def judge(course: Course, noun: str) -> Judgement:
     def judged(verdict: Verdict, reason: str) -> Judgement:
         return Judgement(change, verdict, reason, threshold, trial, held.plain, loss, int(mended.sum()), fixed)
 
-    if trial and trial.telling and not trial.beats_chance:
+    if trial and trial.large_enough and not trial.beats_chance:
         return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")
     if course.old is None:
         if trial and trial.beats_chance:

@@ -9,9 +9,11 @@ import pytest
 from support.stripes import CLASSES, COAT, FOGGY, ORDINARY, photograph, pixels, tiles
 from support.videos import write_video
 
+from edgeghost.adapt.anchors import Anchors
 from edgeghost.adapt.course import Course
 from edgeghost.adapt.examples import Example
-from edgeghost.adapt.judging import judge
+from edgeghost.adapt.fitting import Change
+from edgeghost.adapt.judging import forgetting, judge
 from edgeghost.adapt.looking import without_misleading_mirrors
 from edgeghost.adapt.network import Head, Network
 from edgeghost.classes import Classes
@@ -126,6 +128,14 @@ def test_false_alarms_of_the_feed_are_mended_even_if_their_stills_stay_quiet(str
     judgement = judged(course)
     assert (judgement.verdict, judgement.mended) == ("fix", 5)
     assert course.scores(course.logits(judgement.change)).highest.max() < course.old.highest.min() / 2
+
+
+def test_fewer_false_alarms_do_not_excuse_forgotten_cats(stripes):
+    kinds = np.array([0, 1] * 20)
+    anchors = Anchors.of(np.random.default_rng(0).normal(size=(40, 64)), kinds, np.tile([1.0, 0, -9], (40, 1)))
+    course = foggy_course(stripes, anchors=anchors)
+    never_a_cat = Change(1, Head(np.zeros((3, 64), "f4"), np.float32([-5, 0, 0])))
+    assert forgetting(course, never_a_cat) == 0.5
 
 
 def test_mirror_images_are_not_learnt_where_they_change_the_class():

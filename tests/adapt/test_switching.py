@@ -7,6 +7,7 @@ from support.streams import MjpegCamera
 from support.stripes import COAT, FOGGY, photograph, photograph_one
 from support.videos import exported
 
+from edgeghost.errors import SiteError
 from edgeghost.field.goals import Goal, set_goal, site_goal
 from edgeghost.field.tuning import standing
 
@@ -22,6 +23,22 @@ def test_a_switch_reaches_a_running_feed_and_is_undone(cli, foggy, stripes):
         assert cli("adapt", "--undo", "--json").json["model_id"] == old
         wait_for(lambda: (status.model, status.threshold) == (old, 0.45))
     assert "no earlier model" in cli("adapt", "--undo", fails=True).err
+
+
+def test_a_switch_outlasts_a_failed_read_of_the_site(cli, foggy, stripes, monkeypatch):
+    new, failures = cli("adapt", "--json").json["model_id"], [SiteError("The disk is busy.")]
+    with MjpegCamera() as camera, monitoring(camera.url, stripes) as monitor:
+        current = monitor.site.thresholds.current
+
+        def flaky(model):
+            if model == new and failures:
+                raise failures.pop()
+            return current(model)
+
+        monkeypatch.setattr(monitor.site.thresholds, "current", flaky)
+        cli("adapt", "--use", new)
+        wait_for(lambda: monitor.status.model == new)
+    assert not failures
 
 
 def test_the_threshold_is_uncertified_until_new_captures_are_labelled(cli, tmp_path, foggy, patrol, site):
