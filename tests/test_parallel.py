@@ -42,7 +42,7 @@ def test_ctrl_c_ends_it_at_any_moment(workers):
     def interrupted():
         with closing(ordered_map(str, count(), workers=workers)) as results:
             next(results)
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.001, 1)  # Again, in case a finaliser swallows it.
             deque(results, 0)
 
     before, old = threading.active_count(), signal.signal(signal.SIGVTALRM, signal.default_int_handler)
@@ -51,6 +51,7 @@ def test_ctrl_c_ends_it_at_any_moment(workers):
             with pytest.raises(KeyboardInterrupt):
                 interrupted()
     finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, old)
     assert threading.active_count() <= before
 
