@@ -18,6 +18,8 @@ SETTLING = 1.0
 """Seconds in which a capture takes in whatever started it."""
 RESTING = 5.0
 """Seconds without movement after which a thing is part of the scene."""
+GLANCE = 0.12
+"""Seconds between comparisons with the view, which are costly, unless the picture jumps or the score peaks."""
 LEAP = 0.3
 """A change in score that means the model sees something else."""
 SMALLEST = 3 / CELLS
@@ -49,10 +51,13 @@ class Boundaries:
 
     def starts_capture(self, moment: Moment) -> bool:
         """Take in the next moment."""
+        cut = self._cuts.is_cut(moment)
+        if not (cut or moment.score > self._peak or moment.offset - self._now >= GLANCE):
+            self._follow_score(moment)
+            return False
         self._now, self._change = moment.offset, self._view.change(moment.thumbnail)
         if self._change.panned > 0.5 / COLUMNS or self._change.elsewhere:
             self._shaken = self._now
-        cut = self._cuts.is_cut(moment)
         if cut and self._change.elsewhere:  # Behind a subject that is being followed, the scenery may lurch.
             cut = not self._peak_view.has_middle_of(moment.thumbnail)
         if (cut and self._change.elsewhere) or self._age >= LONGEST or self._moved_on(moment) or self._went():
@@ -121,10 +126,13 @@ class Boundaries:
             self._settle(moment)
         if area > self._largest / 5:
             self._present = self._now
+        self._follow_score(moment)
+
+    def _follow_score(self, moment: Moment) -> None:
         if moment.score > self._peak:
             self._peak, self._peak_view = moment.score, View(moment.thumbnail)
         if moment.score >= self._peak / 4:
-            self._seen = self._now
+            self._seen = moment.offset
 
     def _settle(self, moment: Moment) -> None:
         """What has come to rest joins the view. Otherwise a moved chair would hide all that later came near it."""

@@ -17,7 +17,6 @@ TOLERANCE = 12
 
 Mask = NDArray[Any]
 _NEIGHBOURS, _BLOB = np.ones((3, 3), np.uint8), np.ones((2, 2), np.uint8)
-_TOLERANCE = np.full((ROWS, COLUMNS, 3), TOLERANCE, np.uint8)
 _WINDOW = cv2.createHanningWindow((COLUMNS, ROWS), cv2.CV_32F)
 
 
@@ -90,8 +89,10 @@ class View:
     @cached_property
     def _range(self) -> tuple[NDArray[Any], NDArray[Any]]:
         darkest, lightest = cv2.erode(self._small, _NEIGHBOURS), cv2.dilate(self._small, _NEIGHBOURS)
-        low, high = (cv2.addWeighted(self._small, 0.4, extreme, 0.6, 0) for extreme in (darkest, lightest))
-        return cv2.subtract(low, _TOLERANCE), cv2.add(high, _TOLERANCE)
+        return (
+            cv2.addWeighted(self._small, 0.4, darkest, 0.6, -TOLERANCE),
+            cv2.addWeighted(self._small, 0.4, lightest, 0.6, TOLERANCE),
+        )
 
     @cached_property
     def _grey(self) -> NDArray[np.float32]:

@@ -58,6 +58,13 @@ def test_a_missed_animal_is_in_a_plain_picture(props, camera, side):
     assert 1 <= sum(5 <= each.plain.frame / FPS < 8 for each in captures) <= 2
 
 
+@pytest.mark.parametrize("start", [5, 5.1], ids=["at a glance", "between glances"])
+def test_a_small_missed_animal_that_darts_through_is_in_a_plain_picture(props, start):
+    room, _, animal, _ = props
+    captures, _ = cut(film(room, 8, [Visit(animal, start - 0.01, start + 0.19, 0.03, side=24)]))
+    assert any(round(start * FPS) <= each.plain.frame <= round(start * FPS) + 1 for each in captures)
+
+
 @pytest.mark.parametrize(
     "second",
     [{"start": 8}, {"start": 6}, {"start": 4, "at": (20, 60), "side": 50, "walks_in": True}],
