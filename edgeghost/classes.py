@@ -12,6 +12,8 @@ DEFAULT_POSITIVE = "cat"
 DEFAULT_NEGATIVE = "dog"
 NEITHER = "neither"
 UNSURE = "unsure"
+DOUBTS = frozenset({UNSURE, "?", "??", "???", "not sure", "unknown", "uncertain", "unclear", "不确定"})
+"""How people write `unsure`, folded."""
 
 
 def fold(name: str) -> str:

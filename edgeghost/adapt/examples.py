@@ -10,7 +10,7 @@ import numpy as np
 from edgeghost.assess.folder import class_folders
 from edgeghost.assess.labels import sort_labels
 from edgeghost.assess.sites import every_survey, fair_samples
-from edgeghost.classes import UNSURE, Classes
+from edgeghost.classes import UNSURE, Classes, listed, match
 from edgeghost.errors import SourceError
 from edgeghost.model import Classifier
 from edgeghost.site import Site
@@ -117,13 +117,18 @@ def folder_syllabus(folder: Path, old: Classifier, positive: Sequence[str]) -> S
     photos, typed = class_folders(folder)
     if len(photos) > MOST_PHOTOS:
         raise SourceError(f"{folder} holds {len(photos):,} photos. At most {MOST_PHOTOS:,} can be learnt from.")
-    labelling = sort_labels(typed, where=lambda index: str(folder / typed[index]), positive=positive)
+    empty = sorted({each.name for each in folder.glob("[!.]*/")} - set(typed))
+    if lacking := [name for name in empty if match(name, positive) and not match(name, typed)]:
+        raise SourceError(f"{folder / lacking[0]} holds no photos. Put some in it.")
+    # Whoever makes folders named cat and rat means both.
+    labelling = sort_labels(typed, where=lambda index: str(folder / typed[index]), positive=positive, slips=False)
+    notes = (f"Left out for holding no photos: {listed(empty)}.",) * bool(empty)
     record = Learnt.of(old)
     examples = []
     for number in np.flatnonzero(labelling.usable).tolist():
         label, file = str(labelling.labels[number]), fingerprint(photo := photos[number])
         examples.append(Example(label=label, pictures=(photo,), file=file, frame=number, known=file in record.files))
-    return Syllabus(str(folder), "photos", labelling.classes, examples, Counter(labelling.left_out), labelling.notes)
+    return Syllabus(str(folder), "photos", labelling.classes, examples, Counter(labelling.left_out), notes)
 
 
 def _merged(first: Example, second: Example) -> Example:

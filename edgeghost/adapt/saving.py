@@ -5,10 +5,11 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from edgeghost.errors import InputError
+from edgeghost.errors import InputError, ModelError
 from edgeghost.model import Classifier
 from edgeghost.model.classifier import SAVED_GRAPH
-from edgeghost.site import Site
+from edgeghost.model.runtime import Session
+from edgeghost.site import Site, learnt
 
 
 def check_destination(out: Path, old: Classifier) -> None:
@@ -17,6 +18,8 @@ def check_destination(out: Path, old: Classifier) -> None:
         raise InputError(f"Can't write {out}. Name a file that ends in .onnx, in a folder that exists.")
     if out.exists() and out.samefile(old.path):
         raise InputError(f"{out} is the model that is being adapted. Name another file.")
+    if out.exists() and out.stat().st_size and not _is_adapted(out):
+        raise InputError(f"{out} exists, and only a model that `adapt` made is replaced. Name another file.")
     if (settings := out.with_suffix(".toml")).exists():
         raise InputError(f"{settings} describes another model, and would overrule the new one. Name another file.")
 
@@ -30,6 +33,13 @@ def save(file: bytes, name: str, place: Path | Site | None) -> tuple[Path, str]:
         new = Classifier.load(path)
         path = place.models.add(new).path / SAVED_GRAPH if isinstance(place, Site) else path.replace(place)
     return path.absolute(), new.id
+
+
+def _is_adapted(file: Path) -> bool:
+    try:
+        return learnt.KEY in Session(file).metadata
+    except ModelError:
+        return False
 
 
 def _unused_path(name: str) -> Path:

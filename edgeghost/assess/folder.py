@@ -8,7 +8,7 @@ import numpy as np
 
 from edgeghost.assess.items import Items
 from edgeghost.assess.labels import sort_labels
-from edgeghost.assess.scoring import score_pictures
+from edgeghost.assess.scoring import Scored, score_pictures
 from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, listed, match
 from edgeghost.errors import InputError, SourceError
 from edgeghost.evaluation.arrays import Bools
@@ -44,11 +44,17 @@ def folder_items(
     )
     labelled = labelling.labels != ""
     learnt = labelled & _learnt(photos, classifiers.values())
-    only_learnt = bool(learnt.any() and (learnt == labelled).all())
-    if not only_learnt:
+
+    def score(chosen: Bools) -> Scored:
+        paths = list(compress(photos, chosen))
+        return score_pictures(classifiers, paths, [_name(path, folder) for path in paths], progress)
+
+    scored = score(labelled & ~learnt)
+    if only_learnt := bool(learnt.any() and not scored.readable.any()):
+        scored = score(labelled)
+    else:
         labelled &= ~learnt
     photos = list(compress(photos, labelled))
-    scored = score_pictures(classifiers, photos, [_name(photo, folder) for photo in photos], progress)
     if photos and not scored.readable.any():
         raise SourceError(f"No photo in {folder} can be read: {listed(scored.broken, most=3)}.")
     labels = labelling.labels[labelled][scored.readable]

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from edgeghost.classes import DEFAULT_NEGATIVE, DEFAULT_POSITIVE, NEITHER, UNSURE, Classes, fold, match
+from edgeghost.classes import DEFAULT_NEGATIVE, DEFAULT_POSITIVE, DOUBTS, NEITHER, UNSURE, Classes, fold, match
 from edgeghost.errors import InputError
 from edgeghost.evaluation.arrays import Bools
 from edgeghost.tables.table import BLANKS
 
 YES = frozenset({"1", "true", "yes", "y", "positive", "pos", "是"})
 NO = frozenset({"0", "-1", "false", "no", "n", "negative", "neg", "否"})
-DOUBTS = frozenset({UNSURE, "?", "??", "???", "not sure", "unknown", "uncertain", "unclear", "不确定"})
 NOT_YET = BLANKS | {"unlabelled", "unlabeled", "unsorted"}
 MOST_CLASSES = 1000
 
@@ -46,10 +45,11 @@ def sort_labels(
     positive: Sequence[str] = (),
     negative: Sequence[str] = (),
     known: Sequence[str] = (),
+    slips: bool = True,
 ) -> Labelling:
     """Settle the classes. `where` names an item's place for a message, and `known` names are never misspelt.
 
-    With `negative` given, any label that is in neither list is an error.
+    With `negative` given, any label that is in neither list is an error. Without `slips`, no name is suspect.
     """
     spellings = Counter(typed)
     if len(spellings) > MOST_CLASSES:
@@ -69,7 +69,7 @@ def sort_labels(
     def place(name: str) -> str:
         return where(int(np.argmax(labels == name)))
 
-    others = [name for name in counts if name not in trusted]
+    others = [name for name in counts if slips and name not in trusted]
     for name in others:
         if meant := _misspelt(name, counts):
             raise InputError(

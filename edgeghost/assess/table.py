@@ -9,8 +9,9 @@ import numpy as np
 
 from edgeghost.assess.items import Items
 from edgeghost.assess.labels import sort_labels
-from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, listed, match
+from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, Classes, listed, match
 from edgeghost.errors import TableError
+from edgeghost.evaluation.arrays import Floats
 from edgeghost.tables import Table, read_table
 from edgeghost.tables.numbers import is_number, numbers
 from edgeghost.tables.table import words
@@ -21,7 +22,7 @@ LABEL_HEADINGS = (
 )
 SCORE_WORDS = ("score", "scores", "probability", "prob", "proba", "confidence", "conf", "logit", "分数", "得分", "概率")
 NAME_HEADINGS = ("file", "filename", "file name", "path", "source", "image", "photo", "picture", "name", "文件")
-COUNTER_WORDS = ("id", "index", "row", "number", "no", "capture", "run", "frame", "unnamed")
+COUNTER_WORDS = ("id", "index", "row", "number", "no", "capture", "run", "frame", "unnamed", "site", "stands")
 GLANCE = 200
 """This many cells tell what kind of column it is."""
 
@@ -66,6 +67,8 @@ def table_items(
         negative=negative,
     )
     scores = {heading: numbers(table, heading) for heading in headings}
+    if not score_columns:
+        _refuse_winners_confidence(table, headings[0], scores[headings[0]], labelling.classes)
     unscored = labelling.usable & np.isnan(list(scores.values())).any(axis=0)
     kept, notes = labelling.usable & ~unscored, labelling.notes
     if unscored.any():
@@ -99,11 +102,15 @@ def _glance(cells: Sequence[str]) -> list[str]:
     return list(islice(filter(str.strip, cells), GLANCE))
 
 
+def _is_prediction(heading: str) -> bool:
+    return any(word.startswith("pred") for word in words(heading))
+
+
 def _label_column(table: Table, positive: Sequence[str]) -> str:
     holding = (
         heading
         for heading, cells in zip(table.header, table.columns, strict=True)
-        if not any(word.startswith("pred") for word in words(heading))
+        if not _is_prediction(heading)
         and match(heading, positive) is None
         and any(match(cell, positive) for cell in _glance(list(dict.fromkeys(cells))))
     )
@@ -129,6 +136,23 @@ def _only(table: Table, candidates: Sequence[str], what: str) -> str:
     else:
         problem = f"has no column that looks like the {what}s, among: {listed(list(filter(None, table.header)))}"
     raise TableError(f"{table.name} {problem}. Name one with --{what}-column.")
+
+
+def _refuse_winners_confidence(table: Table, heading: str, scores: Floats, classes: Classes) -> None:
+    """Many programs give the confidence in whichever class they predict. It is as high for a dog as for a cat."""
+    for column in filter(_is_prediction, table.header):
+        cells = table.text(column)
+        named = {cell: match(cell, classes.names) for cell in _glance(list(dict.fromkeys(cells)))}
+        positive, negative = (
+            scores[np.isin(cells, [cell for cell, name in named.items() if name in side]) & ~np.isnan(scores)]
+            for side in (classes.positive, classes.negative)
+        )
+        if len(positive) and len(negative) and np.median(negative) >= 0.5 and negative.max() > positive.min():
+            raise TableError(
+                f"{table.name}: {heading!r} is high even where {column!r} isn't {classes.target}, so it seems to be "
+                f"the confidence in whichever class was predicted. Give the score of {classes.target} in every row "
+                "or, if this is it, name it with --score-column."
+            )
 
 
 def _refuse_mixed_models(table: Table) -> None:

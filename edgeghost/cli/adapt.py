@@ -60,21 +60,23 @@ def adapt(
             result = adapt_site(
                 site, choose_classifier(site_path, model, positive or ()), out=out, progress=progress_bar
             )
-    applied = apply and result.model is not None
+    applied, first = apply and result.model is not None, False
     if apply and result.model:
         with Site(site_path, create=True) as site:
+            first = site.models.active_id() is None
             switch(site, result.model)
-    document = adaptation_document(result, next_steps=_next_steps(result, site_path, applied=applied))
+    document = adaptation_document(result, next_steps=_next_steps(result, site_path, applied=applied, first=first))
     deliver(document, result.to_json() | {"applied": applied}, files, as_json=as_json)
 
 
-def _next_steps(result: "Adaptation", site_path: Path | None, *, applied: bool) -> list[str]:
+def _next_steps(result: "Adaptation", site_path: Path | None, *, applied: bool, first: bool) -> list[str]:
     if result.model is None:
         return []
     site = f" --site {shlex.quote(str(site_path))}" if site_path else ""
     saved = f"It is saved as {result.model}. Its starting threshold is {result.threshold}, {UNCERTIFIED}."
     if applied:
-        return [saved, f"The site and its running feeds now use it. {AFRESH} To go back: edgeghost adapt --undo{site}"]
+        since = "" if first else f" {AFRESH} To go back: edgeghost adapt --undo{site}"
+        return [saved, f"The site and its running feeds now use it.{since}"]
     if result.syllabus.site_id is None:
         file = shlex.quote(str(result.model))
         return [saved, f"To run it, which makes it the site's model: edgeghost run --model {file}{site}"]

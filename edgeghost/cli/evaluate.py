@@ -14,6 +14,7 @@ from edgeghost.cli.goals import (
     PrecisionOption,
     RecallOption,
     goal_from,
+    share,
 )
 from edgeghost.cli.options import JsonOption, ModelOption, PositiveOption
 from edgeghost.cli.report_options import (
@@ -26,13 +27,6 @@ from edgeghost.cli.report_options import (
 )
 
 
-def _share(typed: str) -> float:
-    try:
-        return float(typed.removesuffix("%") + "e-2" if typed.endswith("%") else typed)
-    except ValueError:
-        raise typer.BadParameter(f"{typed!r} is no share. Write it as 0.02 or 2%.") from None
-
-
 def evaluate(
     path: Annotated[Path, typer.Argument(help="A folder of class folders, or a table of scores and labels.")],
     model: ModelOption = None,
@@ -43,7 +37,7 @@ def evaluate(
     negative: NegativeOption = None,
     prevalence: Annotated[
         float | None,
-        typer.Option(metavar="P", parser=_share, help="Restate precision where this share is positive: 0.02, or 2%."),
+        typer.Option(metavar="P", parser=share, help="Restate precision where this share is positive: 0.02, or 2%."),
     ] = None,
     recall: RecallOption = None,
     fpr: FprOption = None,

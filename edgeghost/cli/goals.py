@@ -9,13 +9,26 @@ from edgeghost.errors import InputError
 if TYPE_CHECKING:
     from edgeghost.field.goals import Goal
 
-RecallOption = Annotated[float | None, typer.Option(metavar="R", help="Goal: catch at least this share, such as 0.9.")]
+
+def share(typed: str) -> float:
+    """A share as it is typed: 0.02, or 2%."""
+    try:
+        return float(typed.removesuffix("%") + "e-2" if typed.endswith("%") else typed)
+    except ValueError:
+        raise typer.BadParameter(f"{typed!r} is no share. Write it as 0.02 or 2%.") from None
+
+
+RecallOption = Annotated[
+    float | None, typer.Option(metavar="R", parser=share, help="Goal: catch at least this share, such as 0.9.")
+]
 FprOption = Annotated[
-    float | None, typer.Option(metavar="F", help="Goal: alarm on at most this share of negatives, such as 0.05.")
+    float | None,
+    typer.Option(metavar="F", parser=share, help="Goal: alarm on at most this share of negatives, such as 0.05."),
 ]
 AmongOption = Annotated[str | None, typer.Option(metavar="CLASS", help="Count --fpr within this negative class only.")]
 PrecisionOption = Annotated[
-    float | None, typer.Option(metavar="P", help="Goal: at least this share of alarms is right, such as 0.8.")
+    float | None,
+    typer.Option(metavar="P", parser=share, help="Goal: at least this share of alarms is right, such as 0.8."),
 ]
 FalseAlarmsOption = Annotated[
     float | None, typer.Option(metavar="N", help="Goal: at most this many false alarms an hour of video.")

@@ -150,4 +150,5 @@ def import_(
     with _open(context, site) as opened:
         done = import_labels(opened, file, author=author, sheet=sheet, encoding=encoding)
     text = f"Labelled: {done.labelled:,}. Already so: {done.unchanged:,}. Rows without a label: {done.empty:,}."
+    text += f" Earlier labels replaced: {done.replaced:,}." if done.replaced else ""
     print_result(asdict(done), text, as_json=as_json)

@@ -76,8 +76,11 @@ def forget(
         if not agreed:
             raise InputError("Nothing was removed. Answer y, or pass --yes.")
         removal.forget(opened, plan)
-    result = {"run": run, "captures": len(plan.captures), "labels": plan.labels}
-    print_result(result, f"Removed {subject} ({contents}).", as_json=as_json)
+    result = {"run": run, "captures": len(plan.captures), "labels": plan.labels, "still_in_runs": plan.survivors}
+    text = f"Removed {subject} ({contents})."
+    for other in plan.survivors:
+        text += f"\nRun {other} scored the same pictures, and keeps them with their labels: forget --run {other}"
+    print_result(result, text, as_json=as_json)
 
 
 def backup(

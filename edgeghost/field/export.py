@@ -55,8 +55,8 @@ def _labels(site: Site, site_id: str) -> Rows:
     history = site.labels.history()
     latest = {entry.capture: entry.id for entry in history}
     for id_, capture, label, author, time in history:
-        model = site.captures.model_of(capture)
-        yield site_id, capture, model, label, author, timestamp(time), int(latest[capture] == id_)
+        model, place = site.captures.model_of(capture), site.captures.place_of(capture)
+        yield site_id, capture, model, label, author, timestamp(time), int(latest[capture] == id_), *place
 
 
 def _runs(site: Site, site_id: str) -> Rows:
@@ -76,7 +76,7 @@ TABLES: dict[str, tuple[str, Callable[[Site, str], Rows]]] = {
         "site capture run time offset duration first_frame last_frame source model score alarm label picture plain",
         _captures,
     ),
-    "labels": ("site capture model label author time stands", _labels),
+    "labels": ("site capture model label author time stands source first_frame", _labels),
     "runs": ("site run time source live frames dropped", _runs),
     "events": ("site run time event detail", _events),
 }

@@ -1,15 +1,18 @@
 """Labels from a table."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from edgeghost.classes import fold, resolve
+from edgeghost.classes import DOUBTS, UNSURE, fold, match, resolve
 from edgeghost.errors import InputError
 from edgeghost.site import Site
-from edgeghost.tables import read_table
+from edgeghost.tables import Table, read_table
 from edgeghost.tables.numbers import numbers
 from edgeghost.tables.table import BLANKS
+
+_SITE_ID = re.compile(r"[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Imported:
     labelled: int
     unchanged: int
     empty: int
+    replaced: int
+    """Those of `labelled` that had another label."""
 
 
 def import_labels(
@@ -29,16 +34,18 @@ def import_labels(
     known = {model.id: model.classes.labels for model in site.models.all()}
     every = [label for labels in known.values() for label in labels]
     table = read_table(Path(path), expect=["capture", "label"], labels=every, sheet=sheet, encoding=encoding)
-    labels: dict[int, str] = {}
-    empty = 0
+    export, labels, empty = _Export(table, site), dict[int, str](), 0
     for row, (number, typed) in enumerate(zip(numbers(table, "capture").tolist(), table.text("label"), strict=True)):
+        if export.superseded(row):
+            continue
         if fold(typed) in BLANKS and fold(typed) not in map(fold, every):
             empty += 1
             continue
         if not math.isfinite(number) or number % 1:
             raise table.error(row, "the capture must be a whole number, as `edgeghost export captures` gives it.")
         try:
-            label = resolve(typed, known[site.captures.model_of(capture := int(number))], what="label")
+            export.check(row, capture := int(number))
+            label = _label(typed, known[site.captures.model_of(capture)])
         except InputError as error:
             raise table.error(row, str(error)) from None
         if labels.setdefault(capture, label) != label:
@@ -46,4 +53,38 @@ def import_labels(
     standing = site.labels.standing()
     changed = [(capture, label) for capture, label in labels.items() if standing.get(capture) != label]
     site.labels.add(changed, author=author)
-    return Imported(len(changed), len(labels) - len(changed), empty)
+    replaced = sum(standing.get(capture) is not None for capture, _ in changed)
+    return Imported(len(changed), len(labels) - len(changed), empty, replaced)
+
+
+def _label(typed: str, known: tuple[str, ...]) -> str:
+    return UNSURE if fold(typed) in DOUBTS and match(typed, known) is None else resolve(typed, known, what="label")
+
+
+class _Export:
+    """What a table says of its rows if it began as an export. A number alone doesn't tell which capture is meant."""
+
+    def __init__(self, table: Table, site: Site) -> None:
+        self._site, self._id = site, site.id
+        self._sites, self._sources, self._frames, self._stands = (
+            table.text(heading) if table.has(heading) else [""] * len(table.rows)
+            for heading in ("site", "source", "first_frame", "stands")
+        )
+
+    def superseded(self, row: int) -> bool:
+        """Whether the row is a label that was later changed or taken back."""
+        return self._stands[row] == "0"
+
+    def check(self, row: int, capture: int) -> None:
+        """Refuse another site's capture, and one whose number a restored backup has since given to another."""
+        if (theirs := self._sites[row]) != self._id:
+            if _SITE_ID.fullmatch(theirs):
+                raise InputError(f"it is from site {theirs}, and this is site {self._id}. Name that one with --site.")
+            return
+        source, frame = self._site.captures.place_of(capture)
+        other_frame = self._frames[row].isdecimal() and int(self._frames[row]) != frame
+        if other_frame or self._sources[row] not in ("", source.strip()):
+            raise InputError(
+                f"its source or first_frame isn't that of capture {capture} here (frame {frame} of {source}). "
+                "A restored backup uses later numbers afresh: delete the rows of captures that it never had."
+            )

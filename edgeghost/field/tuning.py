@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from edgeghost.errors import InputError, SiteError
 from edgeghost.field.advice import Advice, advise_on
 from edgeghost.field.drift import departure
@@ -21,14 +23,18 @@ class Standing:
     threshold: float
     certified: bool = False
     goal: Goal | None = None
-    lapsed: bool = False
-    """Whether it was certified, for scenes that the camera no longer shows."""
+    lapse: str | None = None
+    """Why it is no longer certified, if it was."""
+
+    @property
+    def lapsed(self) -> bool:
+        return self.lapse is not None
 
     def __str__(self) -> str:
         if self.certified:
             return f"{self.threshold}, certified for {self.goal}"
         if self.lapsed:
-            return f"{self.threshold}, no longer certified for {self.goal}: the scene has changed"
+            return f"{self.threshold}, no longer certified for {self.goal}: {self.lapse}"
         return f"{self.threshold}, not certified" + (f" (chosen for {self.goal})" if self.goal else "")
 
     def to_json(self) -> dict[str, Any]:
@@ -90,7 +96,7 @@ def undo_threshold(site: Site, model_id: str | None = None, *, author: str | Non
 
 
 def standing(site: Site, model_id: str | None = None) -> Standing:
-    """The threshold in force. Its certificate holds while the captures look like those that it was given for."""
+    """The threshold in force. Its certificate holds while the scenes and the labels that it was given for do."""
     model_id = site.models.get(model_id).id
     if not (history := site.thresholds.history(model_id)):
         return Standing(DEFAULT_THRESHOLD)
@@ -98,5 +104,25 @@ def standing(site: Site, model_id: str | None = None) -> Standing:
     goal, evidence = Goal(**change.goal) if change.goal else None, change.evidence or {}
     if not evidence.get("certified"):
         return Standing(change.value, goal=goal)
-    lapsed = departure(site, model_id, site.log(model_id), through=evidence.get("through") or 0) is not None
-    return Standing(change.value, not lapsed, goal, lapsed)
+    if departure(site, model_id, site.log(model_id), through=evidence.get("through") or 0):
+        return Standing(change.value, False, goal, "the scene has changed")
+    if goal and _labels_revised(site, model_id, change) and not _certifiable(site, model_id, change.value, goal):
+        return Standing(change.value, False, goal, "its labels have changed")
+    return Standing(change.value, True, goal)
+
+
+def _labels_revised(site: Site, model_id: str, change: ThresholdChange) -> bool:
+    """Whether labels that a threshold was chosen on have since been corrected, taken back or forgotten."""
+    evidence, log = change.evidence or {}, site.log(model_id)
+    earlier = log.id <= (evidence.get("through") or 0)
+    fewer = evidence.get("sites") == 1 and np.count_nonzero(log.label[earlier] >= 0) < evidence.get("labels", 0)
+    return bool(fewer or np.isin(site.labels.revised_since(change.time), log.id[earlier]).any())
+
+
+def _certifiable(site: Site, model_id: str, threshold: float, goal: Goal) -> bool:
+    """Whether today's labels certify this threshold, or a bolder one."""
+    with suppress(InputError):  # The goal may need video, all of which was forgotten.
+        advice = tune(Survey.of(site, model_id), goal)
+        if advice.certified and advice.threshold is not None:
+            return threshold <= advice.threshold if goal.kind == "recall" else threshold >= advice.threshold
+    return False

@@ -22,7 +22,7 @@ def explain(advice: "Advice") -> Iterator[str]:
     elif advice.status == "certified":
         yield f"Threshold {threshold} is certified: {goal} with 95% confidence, from {advice.labels:,} labels."
         if advice.premature:
-            yield f"It is still far from the best guess, {advice.guess}: label more before you rely on it."
+            yield f"It fires very differently from the best guess, {advice.guess}: label more before you rely on it."
         elif advice.unlabelled and advice.guess not in (None, threshold):
             yield f"More labels would move it toward the best guess, {advice.guess}."
         if advice.unsure:

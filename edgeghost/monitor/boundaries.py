@@ -30,12 +30,15 @@ SMALLEST_IN_HAND = 0.008
 class Boundaries:
     """Follows a feed moment by moment, and says when it shows something else."""
 
+    _now: float
+    """When the picture was last compared with the view."""
     _view: View
     """The scene, without what has come into it."""
     _largest: float
     """The greatest area that what has come has covered."""
     _rested: bool
     """Whether it has come to rest."""
+    _peak: float
     _peak_view: View
 
     def __init__(self, first: Moment) -> None:

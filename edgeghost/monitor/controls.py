@@ -1,20 +1,18 @@
 """What reaches a running feed through its site: thresholds, pausing, another model; and the site's upkeep."""
 
-import math
 import threading
-import time
 from collections.abc import Callable
 
 from edgeghost.errors import InputError, SiteError
 from edgeghost.field.retention import make_room
 from edgeghost.model import Classifier
+from edgeghost.monitor.drift_watch import DriftWatch
 from edgeghost.parallel import Worker
 from edgeghost.settings import Settings
 from edgeghost.site import Site
 
 POLL = 0.25
 UPKEEP = 3.0
-DRIFT = 15.0
 
 
 def pause(site: Site, paused: bool) -> None:
@@ -40,7 +38,7 @@ class Controls:
         """What to add to the system's clock."""
         self.labels = site.labels.count()
         self.drift: str | None = None
-        self._drift_checked = -math.inf
+        self._drift = DriftWatch(site)
         self._poll()
         self._workers = [
             Worker(lambda: self._repeat(self._poll, POLL), "controls"),
@@ -57,7 +55,6 @@ class Controls:
         self._stop.set()
         for worker in self._workers:
             worker.join()
-        self._drift_checked = -math.inf
         self._attempt(self._keep_up)
 
     def _repeat(self, task: Callable[[], None], period: float) -> None:
@@ -84,7 +81,4 @@ class Controls:
     def _keep_up(self) -> None:
         self.labels = self._site.labels.count()
         make_room(self._site, self._settings)
-        if self.labels and time.monotonic() - self._drift_checked > DRIFT:
-            from edgeghost.field.drift import drift
-
-            self.drift, self._drift_checked = drift(self._site, self.classifier.id).message, time.monotonic()
+        self.drift = self._drift.warning(self.classifier.id, afresh=self._stop.is_set())

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from edgeghost.monitor.drift_watch import DriftWatch
 from edgeghost.monitor.status import Status
 from edgeghost.site import Capture, Site
 from edgeghost.site.runs import Run
@@ -48,7 +49,7 @@ class Observer:
 
     def __init__(self, site: Site, status: Status | None = None) -> None:
         self._site, self._status = site, status
-        self._began = time.monotonic()
+        self._began, self._drift = time.monotonic(), DriftWatch(site)
         self._sign: object = None
         self._sign_seen = self._looked = -math.inf
 
@@ -113,6 +114,7 @@ class Observer:
             alarming=any(capture.alarm and not capture.closed for capture in newest),
             rate=1 / period if scoring and run.live and period else None,
             log_problem=logging.detail if logging and logging.kind == "log failing" else None,
+            drift=self._drift.warning(),
             trace=_trace([(frame.offset, frame.score) for frame in frames]),
         )
 

@@ -76,7 +76,7 @@ def hourly(metric: Metric) -> str:
 
 def _period(span: Span) -> str:
     when = " to ".join(dict.fromkeys(map(moment, (span.start, span.end))))
-    return f"{span.captures:,} captures" + (f", {when}" if when else "")
+    return f"{span.captures:,} capture{'s' * (span.captures != 1)}" + (f", {when}" if when else "")
 
 
 def _facts(report: Report) -> dict[str, str]:
@@ -105,9 +105,9 @@ def _alarms(report: Report) -> Section:
         f"{report.alarms:,} of {report.logged.captures:,} captures raise an alarm.",
     )
     if report.alarms_per_hour is not None:
-        video = f"{count(round(hours, 1))} h" if hours >= 1 else f"{count(round(60 * hours, 1))} min"
+        length, unit = (hours, "h") if hours >= 1 else (60 * hours, "min") if hours >= 1 / 60 else (3600 * hours, "s")
         false_alarms = hourly(report.evaluation.metrics["false_alarms_per_hour"])
-        text += f" Over {video} of video that is {count(report.alarms_per_hour)} an hour."
+        text += f" Over {count(round(length, 1))} {unit} of video that is {count(report.alarms_per_hour)} an hour."
         text += f" False alarms an hour: {false_alarms}."
     return Section("Alarms", [text])
 

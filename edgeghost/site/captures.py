@@ -63,6 +63,12 @@ class Captures:
         """The id of the model that scored a capture."""
         return str(self._find("SELECT model FROM captures WHERE id = ?", capture)[0])
 
+    def place_of(self, capture: int) -> tuple[str, int]:
+        """A capture's source and first frame, which tell it from any other that has had its id."""
+        select = "SELECT coalesce(photo, source), first_frame FROM captures JOIN runs ON runs.id = run"
+        source, frame = self._find(f"{select} WHERE captures.id = ?", capture)
+        return source, frame
+
     def recent(self, count: int, *, run: int | None = None) -> list[Capture]:
         """The newest captures, open ones too, newest first."""
         rows = self._db.rows(f"{_SELECT} WHERE ?1 IS NULL OR run = ?1 ORDER BY captures.id DESC LIMIT ?2", run, count)

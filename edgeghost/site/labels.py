@@ -78,6 +78,15 @@ class Labels:
         """The label of each capture that ever had one."""
         return dict(self._db.rows("SELECT capture, label FROM labels ORDER BY id"))
 
+    def revised_since(self, time: float) -> list[int]:
+        """The captures that had a label at some time, and have been given another or none since."""
+        rows = self._db.rows(
+            "SELECT capture FROM labels AS late JOIN labels AS early USING (capture)"
+            " WHERE late.time > ?1 AND early.time <= ?1 AND late.label IS NOT early.label",
+            time,
+        )
+        return [row[0] for row in rows]
+
     def count(self) -> int:
         """How many captures have a label."""
         return int(self._db.value("SELECT count(label) FROM (SELECT label, max(id) FROM labels GROUP BY capture)"))

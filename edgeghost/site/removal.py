@@ -86,6 +86,8 @@ class Forgetting:
     run: int | None
     captures: list[int]
     labels: int
+    survivors: list[int]
+    """The other runs that scored the same photos or video, and so keep their own copies and labels."""
 
 
 def plan_forgetting(site: Site, *, run: int | None = None, capture: int | None = None) -> Forgetting:
@@ -108,7 +110,14 @@ def plan_forgetting(site: Site, *, run: int | None = None, capture: int | None =
     labelled = site.db.value(
         f"SELECT count(DISTINCT capture) FROM labels WHERE capture IN {_LISTED}", json.dumps(captures)
     )
-    return Forgetting(run, captures, labelled)
+    survivors = site.db.rows(
+        "SELECT twin.run FROM captures AS own JOIN captures AS twin USING (origin, offset, duration)"
+        " WHERE own.run = ?1 AND twin.run != ?1"
+        " UNION SELECT scores.run FROM scores JOIN captures ON captures.id = capture"
+        " WHERE captures.run = ?1 AND scores.run != ?1",
+        run,
+    )
+    return Forgetting(run, captures, labelled, [row[0] for row in survivors])
 
 
 def forget(site: Site, plan: Forgetting) -> None:

@@ -27,6 +27,10 @@ class Table:
     rows: Sequence[int]
     """The number of each row, as a spreadsheet shows it."""
 
+    def has(self, heading: str) -> bool:
+        """Whether a column has this heading, in any letter case."""
+        return words(heading) in map(words, self.header)
+
     def find(self, heading: str) -> int:
         """The index of the one column with this heading, in any letter case."""
         found = [index for index, each in enumerate(self.header) if each == heading.strip()] or [

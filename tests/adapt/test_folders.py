@@ -55,6 +55,34 @@ def test_folders_of_the_models_own_classes_refit_it(tmp_path, learn):
     assert (result["verdict"], result["classes"]) == ("better", ["cat", "dog", "neither"])
 
 
+def test_folders_may_have_names_that_look_like_slips_and_an_empty_one_is_named(tmp_path, learn):
+    yard = photograph(tmp_path / "yard", dict(zip(["rat", "cat", "bat"], YARD.values(), strict=True)), 5)
+    (yard / "badger").mkdir()
+    result = learn(yard, "--positive", "rat", "--json").json
+    assert (result["classes"], result["notes"][0]) == (["bat", "cat", "rat"], "Left out for holding no photos: badger.")
+    assert "badger holds no photos" in learn(yard, "--positive", "badger", fails=True).err
+
+
+def test_out_replaces_only_what_adapt_made(tmp_path, learn, stripes):
+    yard, out = photograph(tmp_path / "yard", YARD, 5), tmp_path / "out.onnx"
+    for precious in b"notes", stripes.read_bytes():
+        out.write_bytes(precious)
+        assert "exists" in learn(yard, "--positive", "fox", "--out", out, fails=True).err
+        assert out.read_bytes() == precious
+    out.unlink()
+    for positive in "fox", "hen":
+        learn(yard, "--positive", positive, "--out", out)
+        assert Classifier.load(out).classes.positive == (positive,)
+
+
+def test_the_training_photos_are_no_test_even_beside_a_broken_one(cli, tmp_path, learn):
+    yard = photograph(tmp_path / "yard", YARD, 5)
+    (yard / "fox" / "broken.jpg").write_bytes(b"\xff\xd8")
+    made = learn(yard, "--positive", "fox", "--apply")
+    assert "--undo" not in made.out
+    assert "no test of it" in cli("evaluate", yard, "--model", "fox.onnx", "--json").json["notes"][0]
+
+
 def test_too_few_photos_to_tell_promise_nothing(tmp_path, learn):
     result = learn(photograph(tmp_path / "yard", {"fox": {}, "hen": {}}, 8), "--positive", "fox", "--json").json
     assert "may be no good" in result["summary"]

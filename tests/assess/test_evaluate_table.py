@@ -24,6 +24,15 @@ def test_the_published_tables(cli, data):
         assert result["metrics"]["average_precision"]["value"] == pytest.approx(0.98832, abs=5e-6)
 
 
+def test_the_confidence_in_the_predicted_class_is_not_taken_for_the_score(run):
+    header = "label", "predicted", "confidence"
+    rows = [(label, "Cat" if score >= 0.5 else "dog", score) for _, label, score in ROWS]
+    assert run(rows, header=header).json["confusion"] == MATRIX
+    winners = [(label, predicted, max(score, 1 - score)) for label, predicted, score in rows]
+    assert "whichever class was predicted" in run(winners, header=header, fails=True).err
+    assert run(winners, "--score-column", "confidence", header=header).json["confusion"]["tn"] == 0
+
+
 def test_the_result_and_another_threshold(run, site_path):
     result = run().json
     assert (result["threshold"], result["confusion"]) == (0.5, MATRIX)

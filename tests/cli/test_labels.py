@@ -15,6 +15,7 @@ from support.videos import exported, red, red_video, write_photo
 
 from edgeghost.classes import Classes
 from edgeghost.cli.review import label_keys
+from edgeghost.site import Site
 
 
 def standing(site):
@@ -86,6 +87,45 @@ def test_one_bad_row_is_named_and_nothing_is_imported(cli, site, tmp_path, row):
     (table := tmp_path / "labels.csv").write_text(f"capture,label\n1,cat\n{row}\n")
     assert "row 3" in cli("label", "import", table, fails=True).err
     assert not standing(site)
+
+
+def test_exported_labels_are_imported_as_they_stand(cli, site, tmp_path):
+    fill(site, [0.9, 0.8, 0.1])
+    cli("backup", backup := tmp_path / "backup")
+    site.labels.add([(1, "dog"), (1, "cat"), (2, "dog"), (2, None), (3, "neither")])
+    (table := tmp_path / "labels.csv").write_text(cli("export", "labels").out)
+    cli("label", "set", 3, "dog", "--site", backup)
+    result = cli("label", "import", table, "--site", backup, "--json").json
+    assert result == {"labelled": 2, "unchanged": 0, "empty": 1, "replaced": 1}
+    with Site(backup) as restored:
+        assert standing(restored) == {1: "cat", 3: "neither"}
+
+
+@pytest.mark.parametrize("records", ["captures", "labels"])
+def test_an_export_never_labels_other_captures_of_the_same_number(cli, site, tmp_path, records):
+    fill(site, [0.9])
+    cli("backup", tmp_path / "restored")
+    site.labels.add([(capture, "cat") for capture in fill(site, [0.8], source="gate.mp4")])
+    (table := tmp_path / "labels.csv").write_text(cli("export", records).out)
+    for name, cause in ("restored", "A restored backup"), ("another", f"from site {site.id}"):
+        with Site(tmp_path / name, create=True) as other:
+            fill(other, [0.1, 0.2])
+            assert cause in cli("label", "import", table, "--site", other.path, fails=True).err
+            assert not standing(other)
+
+
+def test_a_crews_own_columns_and_doubts_are_imported(cli, site, tmp_path):
+    fill(site, [0.9])
+    (table := tmp_path / "labels.csv").write_text("Site,Source,Capture,Label\nTurbine hall,night shift,1,?\n")
+    cli("label", "import", table)
+    assert standing(site) == {1: "unsure"}
+
+
+def test_forget_names_the_runs_that_keep_the_same_pictures(cli, tmp_path, redness):
+    write_photo(photo := tmp_path / "cat.png", red(200))
+    for model in redness, redness, "default":
+        cli("run", photo, "--model", model)
+    assert cli("forget", "--run", 1, "--yes", "--json").json["still_in_runs"] == [2, 3]
 
 
 def test_review_takes_one_key_a_capture_and_undoes(site):

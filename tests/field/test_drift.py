@@ -10,7 +10,10 @@ from edgeghost.field.goals import Goal
 from edgeghost.field.reporting import report
 from edgeghost.field.review import next_captures
 from edgeghost.field.scenes import MEASURED, RECENT, Scenes
+from edgeghost.monitor.observer import Observer
 from edgeghost.picture import LOOK
+from edgeghost.site import removal
+from edgeghost.site.journal import Journal
 
 GOAL = Goal("fpr", 0.1)
 DARK = DAYLIGHT * [0.3, 0.3, 1, 0.3, 0.3, 1, 0.3, 0.3]
@@ -43,6 +46,26 @@ def test_a_shift_is_noticed_and_named_and_ends_the_certificate(tuned, cause):
     assert abs(found.since - first) <= 30
     assert (tuning.standing(tuned).certified, tuning.standing(tuned).lapsed) == (False, True)
     assert found.message in report(tuned).evaluation.notes
+
+
+def test_an_onlooker_in_another_process_is_warned_too(tuned):
+    patrol(tuned, 130, seed=2, look=DARK)
+    journal = Journal(tuned, "camera 0", live=True)
+    assert "darker" in Observer(tuned).look().drift
+    journal.finish()
+
+
+def test_a_certificate_outlives_a_harmless_correction_but_not_the_loss_of_its_labels(tuned):
+    labels = tuned.labels.standing()
+    dog = next(capture for capture, label in labels.items() if label == "dog")
+    tuned.labels.add([(dog, "neither")])
+    assert tuning.standing(tuned).certified
+    tuned.labels.add([(capture, "dog") for capture, label in labels.items() if label == "cat"])
+    assert str(tuning.standing(tuned)).endswith("its labels have changed")
+    tuned.labels.add(labels.items())
+    assert tuning.standing(tuned).certified
+    removal.forget(tuned, removal.plan_forgetting(tuned, run=1))
+    assert tuning.standing(tuned).lapsed
 
 
 def test_a_shift_of_the_scores_alone_is_noticed_without_looks(tuned):
