@@ -46,7 +46,7 @@ def ordered_map(
         for item in items:
             begun.append(_Job(function, item))
             waiting.put(begun[-1])
-            if len(begun) > 2 * workers:
+            if len(begun) >= 2 * workers:
                 yield oldest()
         while begun:
             yield oldest()

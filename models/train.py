@@ -11,15 +11,16 @@ import numpy as np
 import onnx
 import torch
 
+from edgeghost.adapt.anchors import FULLER
 from models.camera import Random
 from models.close_look import pretrained, train_close_look
 from models.collage import Studio
 from models.finder import Finder, train_finder
-from models.head import fit_head
+from models.head import fit_head, fuller_anchors
 from models.masks import outline_animals
 from models.network import build
 from models.photos import read_photos
-from models.sightings import sightings
+from models.sightings import portrait_sightings, sightings
 
 SHIPPED = Path(__file__).parents[1] / "edgeghost" / "model" / "default.onnx"
 FINDER_STEPS = 5000
@@ -68,6 +69,8 @@ def main() -> None:
     fit_head(model, islice(sightings(model, *stage(5), side=480), HEAD_EXAMPLES))
     onnx.checker.check_model(model, full_check=True)
     onnx.save(model, options.out)
+    examples, portraits = sightings(model, *stage(6), side=480), portrait_sightings(model, photos, start(7), side=480)
+    options.out.with_suffix(FULLER).write_bytes(fuller_anchors(model, examples, portraits).to_bytes())
     print(f"Wrote {options.out}.")
 
 

@@ -1,8 +1,8 @@
 """A summary of a model's training pictures. It travels in the model, so that adapting can't forget them."""
 
 import base64
+import filecmp
 import io
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edgeghost.errors import ModelError
+from edgeghost.model import Classifier
+from edgeghost.model.files import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     import onnx
 
 KEY = "edgeghost.anchors"
-COUNT = 1200
-AXES = 48
+FULLER = ".anchors.npz"
+"""Every run holds a model's metadata in memory, so the shipped model has fuller anchors in a file beside it."""
 
 Matrix = NDArray[np.float32]
 
@@ -38,13 +40,15 @@ class Anchors:
     """The deviation of each feature that the axes leave out."""
 
     @classmethod
-    def of(cls, features: ArrayLike, kinds: ArrayLike, logits: ArrayLike) -> "Anchors":
+    def of(
+        cls, features: ArrayLike, kinds: ArrayLike, logits: ArrayLike, *, count: int = 1200, rank: int = 48
+    ) -> "Anchors":
         """Sum up training pictures: for each a row of features, the index of its class, and the model's logits."""
         rows = np.asarray(features, np.float32)
-        kept = np.random.default_rng(0).permutation(len(rows))[:COUNT]
+        kept = np.random.default_rng(0).permutation(len(rows))[:count]
         centre = rows.mean(axis=0)
         rows = rows[kept] - centre
-        axes = np.linalg.eigh(rows @ rows.T)[1][:, : -AXES - 1 : -1].T @ rows
+        axes = np.linalg.eigh(rows @ rows.T)[1][:, : -rank - 1 : -1].T @ rows
         axes /= np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12
         places = rows @ axes.T
         (whole_axes, axis_steps), (whole_places, place_steps) = _rounded(axes), _rounded(places.T)
@@ -59,21 +63,30 @@ class Anchors:
         )
 
     @classmethod
-    def read(cls, metadata: Mapping[str, str]) -> "Anchors | None":
-        """The anchors in a model's metadata, if it has any."""
-        if KEY not in metadata:
+    def read(cls, model: Classifier) -> "Anchors | None":
+        """A model's anchors, if it has any."""
+        if KEY not in model.metadata:
             return None
+        if filecmp.cmp(model.path, DEFAULT_MODEL, shallow=False):
+            return cls._from_bytes(DEFAULT_MODEL.with_suffix(FULLER).read_bytes())
         try:
-            with np.load(io.BytesIO(base64.b64decode(metadata[KEY]))) as arrays:
-                return cls(**arrays)
+            return cls._from_bytes(base64.b64decode(model.metadata[KEY]))
         except (ValueError, TypeError, EOFError, BadZipFile):
             raise ModelError(f"The model's metadata {KEY} is damaged. Copy the model again.") from None
 
-    def store(self, model: "onnx.ModelProto") -> None:
-        """Add these anchors to a model that has none."""
+    @classmethod
+    def _from_bytes(cls, packed: bytes) -> "Anchors":
+        with np.load(io.BytesIO(packed)) as arrays:
+            return cls(**arrays)
+
+    def to_bytes(self) -> bytes:
         file = io.BytesIO()
         np.savez_compressed(file, **asdict(self))
-        model.metadata_props.add(key=KEY, value=base64.b64encode(file.getvalue()).decode())
+        return file.getvalue()
+
+    def store(self, model: "onnx.ModelProto") -> None:
+        """Add these anchors to a model that has none."""
+        model.metadata_props.add(key=KEY, value=base64.b64encode(self.to_bytes()).decode())
 
     @property
     def directions(self) -> Matrix:

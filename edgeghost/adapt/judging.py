@@ -20,6 +20,8 @@ Verdict = Literal["better", "fix", "new", "keep"]
 
 TOLERANCE = 0.01
 """Errors that rise by less than this share of the captures, or by one capture, are no worse."""
+FORGIVEN, FORGOTTEN = 0.005, 0.02
+"""Rises in the errors on the anchors: the most that is aimed for, and the most that is offered."""
 FEWEST_FIXED = 2
 CLEAR_AUC = 0.8
 """Beyond chance, even where one heavy encounter stretches the interval down to it."""
@@ -132,12 +134,13 @@ def judge(course: Course, noun: str) -> Judgement:
         return Judgement(change, verdict, reason, threshold, trial, held.plain, loss, int(mended.sum()), fixed)
 
     if trial and trial.large_enough and not trial.beats_chance:
-        return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. Check the labels")
+        advice = "Check the labels, and that the pictures are clear"
+        return judged("keep", f"on {noun} that it didn't learn from it does no better than chance. {advice}")
     if course.old is None:
         if trial and trial.beats_chance:
             return judged("new", "it has learnt the new classes")
         return judged("new", f"it has the new classes, but may be no good. Add more {noun}, each unlike the others")
-    if forgetting(course, change) > 2 * TOLERANCE:
+    if forgetting(course, change) > FORGOTTEN:
         return judged("keep", "it would get ordinary pictures wrong. Check the labels")
     if trial and trial.worse:
         return judged("keep", f"it does worse on {noun} that it didn't learn from")
@@ -153,13 +156,13 @@ def judge(course: Course, noun: str) -> Judgement:
 def _learn(course: Course, weights: Floats) -> tuple[Change, Scores]:
     """A calibrated change that forgets as little as it must, and the held-out scores that go with it."""
     for caution in CAUTIONS:
-        if forgetting(course, change := course.learn(np.ones_like(course.truth), caution)) <= TOLERANCE:
+        if forgetting(course, change := course.learn(np.ones_like(course.truth), caution)) <= FORGIVEN:
             break
     logits = course.held_out(caution)
     factor, shift = calibrate(course, logits, weights)
     for share in (1, 0.5, 0):
         shifts = course.positive * np.float32(share * shift)
-        if forgetting(course, change.scaled(factor, shifts)) <= TOLERANCE:
+        if forgetting(course, change.scaled(factor, shifts)) <= FORGIVEN:
             break
     return change.scaled(factor, shifts), course.scores(factor * logits + shifts)
 

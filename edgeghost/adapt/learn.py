@@ -85,7 +85,7 @@ def _refit(
         syllabus = replace(syllabus, notes=(*syllabus.notes, note))
     elif all(each.known for each in syllabus.examples):
         return Adaptation(syllabus, old.name)
-    anchors = Anchors.read(old.metadata)
+    anchors = Anchors.read(old)
     syllabus, (features,) = look([network], syllabus, progress, vary=True)
     with threadpool_limits(**ONE_THREAD):
         features = without_misleading_mirrors(features, network.head)

@@ -6,6 +6,7 @@ import pytest
 from onnx import numpy_helper
 
 from edgeghost.adapt.anchors import Anchors
+from edgeghost.adapt.network import Network
 from edgeghost.evaluation import Sweep
 from edgeghost.model import Classifier
 from edgeghost.picture import ArrayPicture
@@ -20,7 +21,13 @@ def model():
 
 def test_it_is_small_and_ready_to_be_adapted(model):
     assert model.size_bytes <= 6e6
-    assert set(Anchors.read(model.metadata).kinds) == {0, 1, 2}
+    assert set(Anchors.read(model).kinds) == {0, 1, 2}
+
+
+def test_a_sites_copy_gets_the_fuller_anchors_which_are_this_models_own(model, site):
+    anchors = Anchors.read(Classifier.load(site.models.add(model).path))
+    assert anchors.places.shape == (2000, 160)
+    assert np.abs(Network.of(model).head.logits(anchors.features_along_axes) - anchors.logits).mean() < 0.05
 
 
 def test_no_pair_of_products_can_overflow_16_bits_on_a_processor_without_vnni(model):
