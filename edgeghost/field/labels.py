@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,7 +74,7 @@ class _Export:
 
     def superseded(self, row: int) -> bool:
         """Whether the row is a label that was later changed or taken back."""
-        return self._stands[row] == "0"
+        return _whole(self._stands[row]) == 0
 
     def check(self, row: int, capture: int) -> None:
         """Refuse another site's capture, and one whose number a restored backup has since given to another."""
@@ -82,9 +83,18 @@ class _Export:
                 raise InputError(f"it is from site {theirs}, and this is site {self._id}. Name that one with --site.")
             return
         source, frame = self._site.captures.place_of(capture)
-        other_frame = self._frames[row].isdecimal() and int(self._frames[row]) != frame
-        if other_frame or self._sources[row] not in ("", source.strip()):
+        if _whole(self._frames[row]) not in (None, frame) or _bare(self._sources[row]) not in ("", _bare(source)):
             raise InputError(
                 f"its source or first_frame isn't that of capture {capture} here (frame {frame} of {source}). "
                 "A restored backup uses later numbers afresh: delete the rows of captures that it never had."
             )
+
+
+def _whole(cell: str) -> int | None:
+    found = re.fullmatch(r"([0-9]+)([.,]00?)?", cell)
+    return int(found[1]) if found else None
+
+
+def _bare(source: str) -> str:
+    """As much of a source's name as survives any spreadsheet and code page."""
+    return re.sub(r"[^a-zA-Z0-9]", "", unicodedata.normalize("NFC", source)).lower()

@@ -114,6 +114,15 @@ def test_an_export_never_labels_other_captures_of_the_same_number(cli, site, tmp
             assert not standing(other)
 
 
+@pytest.mark.parametrize("source", ["Cafe\u0301 1.mp4", "CAFÃ© 1.MP4", "Caf? 1.mp4", ""])
+def test_an_export_is_still_known_after_a_spreadsheet(cli, site, tmp_path, source):
+    fill(site, [0.9], source="Café 1.mp4")
+    rows = [f"{site.id};1;{label};{stands},0;{source};0,0\n" for label, stands in [("cat", 1), ("dog", 0)]]
+    (table := tmp_path / "labels.csv").write_text("".join(["Site;Capture;Label;Stands;Source;First frame\n", *rows]))
+    cli("label", "import", table)
+    assert standing(site) == {1: "cat"}
+
+
 def test_a_crews_own_columns_and_doubts_are_imported(cli, site, tmp_path):
     fill(site, [0.9])
     (table := tmp_path / "labels.csv").write_text("Site,Source,Capture,Label\nTurbine hall,night shift,1,?\n")
