@@ -57,10 +57,14 @@ class Command(Receiver):
             raise UndeliveredError(f"{self._program} ended with status {process.returncode}")
 
 
+def is_foreign(site: Path) -> bool:
+    """Whether a site belongs to another user, such as the service's."""
+    return os.name == "posix" and site.exists() and site.stat().st_uid != os.geteuid()
+
+
 def _check_owner(site: Path) -> None:
     """Whoever may write to a site may edit its settings, and mustn't gain another user's rights by that."""
-    foreign = os.name == "posix" and site.exists() and site.stat().st_uid != os.geteuid()
-    if foreign and not os.environ.get("EDGEGHOST_ALARM_COMMAND"):
+    if is_foreign(site) and not os.environ.get("EDGEGHOST_ALARM_COMMAND"):
         raise InputError(
             f"The alarm_command of {site} runs only as the owner of that folder. "
             "Run as that user (sudo -u), or give the command yourself in EDGEGHOST_ALARM_COMMAND."

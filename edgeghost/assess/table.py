@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from edgeghost.assess.items import Items
-from edgeghost.assess.labels import sort_labels
-from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, Classes, listed, match
+from edgeghost.assess.labels import NO, YES, sort_labels
+from edgeghost.classes import DEFAULT_POSITIVE, UNSURE, Classes, fold, listed, match
 from edgeghost.errors import TableError
 from edgeghost.evaluation.arrays import Floats
 from edgeghost.tables import Table, read_table
 from edgeghost.tables.numbers import is_number, numbers
-from edgeghost.tables.table import words
+from edgeghost.tables.table import BLANKS, words
 
 LABEL_HEADINGS = (
     *("label", "labels", "true label", "truth", "ground truth", "actual", "y true", "y"),
@@ -103,7 +103,7 @@ def _glance(cells: Sequence[str]) -> list[str]:
 
 
 def _is_prediction(heading: str) -> bool:
-    return any(word.startswith("pred") for word in words(heading))
+    return any(word.startswith(("pred", "top1")) for word in words(heading))
 
 
 def _label_column(table: Table, positive: Sequence[str]) -> str:
@@ -140,18 +140,21 @@ def _only(table: Table, candidates: Sequence[str], what: str) -> str:
 
 def _refuse_winners_confidence(table: Table, heading: str, scores: Floats, classes: Classes) -> None:
     """Many programs give the confidence in whichever class they predict. It is as high for a dog as for a cat."""
+    scored = ~np.isnan(scores)
+    if any(match(word, classes.positive) for word in words(heading)):
+        return
     for column in filter(_is_prediction, table.header):
-        cells = table.text(column)
-        named = {cell: match(cell, classes.names) for cell in _glance(list(dict.fromkeys(cells)))}
-        positive, negative = (
-            scores[np.isin(cells, [cell for cell, name in named.items() if name in side]) & ~np.isnan(scores)]
-            for side in (classes.positive, classes.negative)
-        )
-        if len(positive) and len(negative) and np.median(negative) >= 0.5 and negative.max() > positive.min():
+        cells = np.array([fold(cell) for cell in table.text(column)])[scored]
+        predicted = set(cells.tolist()) - BLANKS
+        if len(predicted) < 2 or not all(match(each, [*classes.labels, *YES, *NO]) for each in predicted):
+            continue
+        groups = [scores[scored][cells == each] for each in predicted]
+        overlapping = max(map(np.min, groups)) < min(map(np.max, groups))
+        if overlapping and min(map(np.median, groups)) >= scores[scored].max() / 2:
             raise TableError(
-                f"{table.name}: {heading!r} is high even where {column!r} isn't {classes.target}, so it seems to be "
-                f"the confidence in whichever class was predicted. Give the score of {classes.target} in every row "
-                "or, if this is it, name it with --score-column."
+                f"{table.name}: {heading!r} is high whatever {column!r} says, so it seems to be the confidence in "
+                f"whichever class was predicted. Give the score of {classes.target} in every row or, if this is it, "
+                "name it with --score-column."
             )
 
 

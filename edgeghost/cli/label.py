@@ -44,10 +44,11 @@ def label(context: typer.Context, site: SiteOption = None) -> None:
                 "Reviewing needs a terminal (over SSH: ssh -t). A script can use `label next` and `label set`."
             )
         from edgeghost.cli.review import Review
+        from edgeghost.field.review import nothing_waiting
 
         review = Review(opened)
         if review.capture is None:
-            say("Nothing is waiting for a label. Next: edgeghost report")
+            say(f"{nothing_waiting(opened)} Next: edgeghost report")
             return
         with suppress(KeyboardInterrupt):
             review.run()
@@ -65,10 +66,11 @@ def next_(
 
     Example: edgeghost label next -n 10 --json
     """
-    from edgeghost.field.review import next_captures
+    from edgeghost.field.review import next_captures, nothing_waiting
 
     with _open(context, site) as opened:
         captures = [opened.captures.get(capture) for capture in next_captures(opened, count)]
+        nothing = "" if captures else nothing_waiting(opened)
     rows = [
         {
             "capture": capture.id,
@@ -79,7 +81,7 @@ def next_(
         for capture in captures
     ]
     text = "\n".join(f"{row['capture']}  {row['picture']}  {row['source']}" for row in rows)
-    print_result(rows, text or "Nothing is waiting for a label.", as_json=as_json)
+    print_result(rows, text or nothing, as_json=as_json)
 
 
 @app.command("set")

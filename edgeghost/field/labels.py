@@ -35,18 +35,19 @@ def import_labels(
     known = {model.id: model.classes.labels for model in site.models.all()}
     every = [label for labels in known.values() for label in labels]
     table = read_table(Path(path), expect=["capture", "label"], labels=every, sheet=sheet, encoding=encoding)
-    export, labels, empty = _Export(table, site), dict[int, str](), 0
+    export, labels, empty = _Export(table, site), dict[int, str | None](), 0
     for row, (number, typed) in enumerate(zip(numbers(table, "capture").tolist(), table.text("label"), strict=True)):
         if export.superseded(row):
             continue
-        if fold(typed) in BLANKS and fold(typed) not in map(fold, every):
+        blank = fold(typed) in BLANKS and fold(typed) not in map(fold, every)
+        if blank and not export.takes_back(row):
             empty += 1
             continue
         if not math.isfinite(number) or number % 1:
             raise table.error(row, "the capture must be a whole number, as `edgeghost export captures` gives it.")
         try:
             export.check(row, capture := int(number))
-            label = _label(typed, known[site.captures.model_of(capture)])
+            label = None if blank else _label(typed, known[site.captures.model_of(capture)])
         except InputError as error:
             raise table.error(row, str(error)) from None
         if labels.setdefault(capture, label) != label:
@@ -76,18 +77,24 @@ class _Export:
         """Whether the row is a label that was later changed or taken back."""
         return _whole(self._stands[row]) == 0
 
+    def takes_back(self, row: int) -> bool:
+        """Whether a row without a label says that the capture's label was taken back."""
+        return _whole(self._stands[row]) == 1 and fold(self._sites[row]) == self._id
+
     def check(self, row: int, capture: int) -> None:
         """Refuse another site's capture, and one whose number a restored backup has since given to another."""
-        if (theirs := self._sites[row]) != self._id:
-            if _SITE_ID.fullmatch(theirs):
-                raise InputError(f"it is from site {theirs}, and this is site {self._id}. Name that one with --site.")
-            return
-        source, frame = self._site.captures.place_of(capture)
-        if _whole(self._frames[row]) not in (None, frame) or _bare(self._sources[row]) not in ("", _bare(source)):
-            raise InputError(
-                f"its source or first_frame isn't that of capture {capture} here (frame {frame} of {source}). "
-                "A restored backup uses later numbers afresh: delete the rows of captures that it never had."
-            )
+        theirs, their_frame = fold(self._sites[row]), _whole(self._frames[row])
+        if theirs != self._id and _SITE_ID.fullmatch(theirs):
+            raise InputError(f"it is from site {theirs}, and this is site {self._id}. Name that one with --site.")
+        # A spreadsheet may turn an id into a number, and a crew may have a column of their own named site.
+        if theirs == self._id or (theirs and their_frame is not None):
+            source, frame = self._site.captures.place_of(capture)
+            if their_frame not in (None, frame) or _bare(self._sources[row]) not in ("", _bare(source)):
+                raise InputError(
+                    f"its source or first_frame isn't that of capture {capture} here (frame {frame} of {source}). "
+                    "A restored backup uses later numbers afresh: delete the rows of captures that it never had. "
+                    "If it is this capture all the same, delete the column site."
+                )
 
 
 def _whole(cell: str) -> int | None:

@@ -21,3 +21,11 @@ def next_captures(site: Site, count: int = 1, model_id: str | None = None) -> li
     threshold, goal = site.thresholds.current(model_id), site_goal(site, model_id)
     order = review_order(log, count, threshold=threshold, goal=goal, breaks=found.breaks, since=found.since)
     return [int(capture) for capture in log.id[order]]
+
+
+def nothing_waiting(site: Site) -> str:
+    """That the queue is empty, and why, if there are captures without labels."""
+    log, text = site.log(), "Nothing is waiting for a label."
+    if lost := int((~log.has_picture & (log.label < 0)).sum()):
+        text += f" Captures whose pictures there was no room for: {lost:,}. Raise max_site_mb, or free some space."
+    return text

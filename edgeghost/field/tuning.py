@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from edgeghost.errors import InputError, SiteError
 from edgeghost.field.advice import Advice, advise_on
 from edgeghost.field.drift import departure
@@ -73,6 +71,7 @@ def apply_advice(
     model_id = site.models.get(advice.model).id
     evidence = advice.to_json() | {"through": advice.through.get(site.id), "sites": len(advice.through)}
     with site.db.writing():
+        evidence["label_mark"] = site.labels.mark()
         set_goal(site, advice.goal, model_id)
         return site.thresholds.set(
             model_id, advice.threshold, goal=advice.goal.to_json(), evidence=evidence, author=author
@@ -106,17 +105,10 @@ def standing(site: Site, model_id: str | None = None) -> Standing:
         return Standing(change.value, goal=goal)
     if departure(site, model_id, site.log(model_id), through=evidence.get("through") or 0):
         return Standing(change.value, False, goal, "the scene has changed")
-    if goal and _labels_revised(site, model_id, change) and not _certifiable(site, model_id, change.value, goal):
+    revised = "label_mark" in evidence and site.labels.revised_since(*evidence["label_mark"])
+    if goal and revised and not _certifiable(site, model_id, change.value, goal):
         return Standing(change.value, False, goal, "its labels have changed")
     return Standing(change.value, True, goal)
-
-
-def _labels_revised(site: Site, model_id: str, change: ThresholdChange) -> bool:
-    """Whether labels that a threshold was chosen on have since been corrected, taken back or forgotten."""
-    evidence, log = change.evidence or {}, site.log(model_id)
-    earlier = log.id <= (evidence.get("through") or 0)
-    fewer = evidence.get("sites") == 1 and np.count_nonzero(log.label[earlier] >= 0) < evidence.get("labels", 0)
-    return bool(fewer or np.isin(site.labels.revised_since(change.time), log.id[earlier]).any())
 
 
 def _certifiable(site: Site, model_id: str, threshold: float, goal: Goal) -> bool:

@@ -4,10 +4,12 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from edgeghost.alerts.choice import choose_receivers
+from edgeghost.alerts.command import is_foreign
 from edgeghost.errors import EdgeGhostError
 from edgeghost.field.choice import choose_among
 from edgeghost.model import Classifier
@@ -20,6 +22,7 @@ from edgeghost.settings import Settings
 from edgeghost.site.folder import locate
 from edgeghost.site.models import Models
 from edgeghost.site.peek import Glance, peek
+from edgeghost.sources.framing import Framing
 
 SLOWEST = 5.0
 """Frames a second below which an animal can cross the picture between too few scores to raise an alarm."""
@@ -83,6 +86,9 @@ def _check_site(folder: Path, provider: str | None, stack: ExitStack) -> tuple[C
     settings = Settings(provider=provider or Settings.provider)
     try:
         settings = Settings.load(folder, provider=provider)
+        Framing.parse(settings.rotate, settings.crop)
+        # Only its owner runs a site's command, so only the owner can tell whether it is there.
+        choose_receivers(replace(settings, alarm_command="") if is_foreign(folder) else settings, folder, live=True)
         glance = stack.enter_context(peek(folder))
     except (EdgeGhostError, OSError) as error:
         return _failure("site", error), settings, Glance()

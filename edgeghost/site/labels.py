@@ -78,14 +78,19 @@ class Labels:
         """The label of each capture that ever had one."""
         return dict(self._db.rows("SELECT capture, label FROM labels ORDER BY id"))
 
-    def revised_since(self, time: float) -> list[int]:
-        """The captures that had a label at some time, and have been given another or none since."""
-        rows = self._db.rows(
-            "SELECT capture FROM labels AS late JOIN labels AS early USING (capture)"
-            " WHERE late.time > ?1 AND early.time <= ?1 AND late.label IS NOT early.label",
-            time,
+    def mark(self) -> tuple[int, int]:
+        """The newest entry's id and the number of entries, by which `revised_since` knows today's labels."""
+        newest, entries = self._db.rows("SELECT coalesce(max(id), 0), count(*) FROM labels")[0]
+        return newest, entries
+
+    def revised_since(self, newest: int, entries: int) -> bool:
+        """Whether a label that was there at a `mark` has been changed, taken back or forgotten."""
+        forgotten = self._db.value("SELECT count(*) FROM labels WHERE id <= ?", newest) < entries
+        changed = (
+            "SELECT 1 FROM labels AS late JOIN labels AS early USING (capture)"
+            " WHERE late.id > ?1 AND early.id <= ?1 AND late.label IS NOT early.label LIMIT 1"
         )
-        return [row[0] for row in rows]
+        return bool(forgotten or self._db.value(changed, newest))
 
     def count(self) -> int:
         """How many captures have a label."""

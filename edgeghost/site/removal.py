@@ -111,10 +111,12 @@ def plan_forgetting(site: Site, *, run: int | None = None, capture: int | None =
         f"SELECT count(DISTINCT capture) FROM labels WHERE capture IN {_LISTED}", json.dumps(captures)
     )
     survivors = site.db.rows(
-        "SELECT twin.run FROM captures AS own JOIN captures AS twin USING (origin, offset, duration)"
-        " WHERE own.run = ?1 AND twin.run != ?1"
-        " UNION SELECT scores.run FROM scores JOIN captures ON captures.id = capture"
-        " WHERE captures.run = ?1 AND scores.run != ?1",
+        """
+        WITH own AS (SELECT id FROM captures WHERE run = ?1 UNION SELECT capture FROM scores WHERE run = ?1)
+        SELECT twin.run FROM captures AS one JOIN captures AS twin USING (origin, offset, duration)
+        WHERE one.id IN own AND twin.run != ?1
+        UNION SELECT run FROM scores WHERE capture IN own AND run != ?1
+        """,
         run,
     )
     return Forgetting(run, captures, labelled, [row[0] for row in survivors])

@@ -23,7 +23,7 @@ class Framing:
     def parse(cls, rotate: int, crop: str) -> "Framing":
         """Check the values of `--rotate` and `--crop`."""
         if rotate not in (0, *_TURNS):
-            raise InputError(f"--rotate is 0, 90, 180 or 270 degrees clockwise; got {rotate}.")
+            raise InputError(f"--rotate, or the setting rotate, is 0, 90, 180 or 270 degrees clockwise; got {rotate}.")
         try:
             box = tuple(float(part) for part in crop.replace(",", " ").split())
             if crop and not (len(box) == 4 and all(0 <= side < 1e6 for side in box) and min(box[2:]) > 0):

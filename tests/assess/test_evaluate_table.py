@@ -24,13 +24,16 @@ def test_the_published_tables(cli, data):
         assert result["metrics"]["average_precision"]["value"] == pytest.approx(0.98832, abs=5e-6)
 
 
-def test_the_confidence_in_the_predicted_class_is_not_taken_for_the_score(run):
-    header = "label", "predicted", "confidence"
-    rows = [(label, "Cat" if score >= 0.5 else "dog", score) for _, label, score in ROWS]
-    assert run(rows, header=header).json["confusion"] == MATRIX
-    winners = [(label, predicted, max(score, 1 - score)) for label, predicted, score in rows]
+@pytest.mark.parametrize(("column", "cat", "dog"), [("predicted", "Cat", "dog"), ("top1", 0, 1)])
+@pytest.mark.parametrize("scale", [1, 100])
+def test_the_confidence_in_the_predicted_class_is_not_taken_for_the_score(run, column, cat, dog, scale):
+    header, options = ("label", column, "confidence"), ("--threshold", scale / 2)
+    rows = [(label, cat if score >= 0.5 else dog, scale * score) for _, label, score in ROWS]
+    rows[0] = rows[0][0], dog, rows[0][2]  # As where a third class wins.
+    assert run(rows, *options, header=header).json["confusion"] == MATRIX
+    winners = [(label, predicted, max(score, scale - score)) for label, predicted, score in rows]
     assert "whichever class was predicted" in run(winners, header=header, fails=True).err
-    assert run(winners, "--score-column", "confidence", header=header).json["confusion"]["tn"] == 0
+    assert run(winners, *options, "--score-column", "confidence", header=header).json["confusion"]["tn"] == 0
 
 
 def test_the_result_and_another_threshold(run, site_path):

@@ -16,6 +16,7 @@ from support.videos import exported, red, red_video, write_photo
 from edgeghost.classes import Classes
 from edgeghost.cli.review import label_keys
 from edgeghost.site import Site
+from edgeghost.site.removal import evict_pictures
 
 
 def standing(site):
@@ -94,9 +95,10 @@ def test_exported_labels_are_imported_as_they_stand(cli, site, tmp_path):
     cli("backup", backup := tmp_path / "backup")
     site.labels.add([(1, "dog"), (1, "cat"), (2, "dog"), (2, None), (3, "neither")])
     (table := tmp_path / "labels.csv").write_text(cli("export", "labels").out)
-    cli("label", "set", 3, "dog", "--site", backup)
+    for capture in 2, 3:
+        cli("label", "set", capture, "dog", "--site", backup)
     result = cli("label", "import", table, "--site", backup, "--json").json
-    assert result == {"labelled": 2, "unchanged": 0, "empty": 1, "replaced": 1}
+    assert result == {"labelled": 3, "unchanged": 0, "empty": 0, "replaced": 2}
     with Site(backup) as restored:
         assert standing(restored) == {1: "cat", 3: "neither"}
 
@@ -123,6 +125,13 @@ def test_an_export_is_still_known_after_a_spreadsheet(cli, site, tmp_path, sourc
     assert standing(site) == {1: "cat"}
 
 
+@pytest.mark.parametrize(("theirs", "cause"), [("ABCDEF012345", "from site abcdef012345"), ("6.12E+11", "its source")])
+def test_another_sites_export_is_known_after_a_spreadsheet_too(cli, site, tmp_path, theirs, cause):
+    fill(site, [0.9])
+    (table := tmp_path / "labels.csv").write_text(f"site,capture,label,source,first_frame\n{theirs},1,dog,a.mp4,0\n")
+    assert cause in cli("label", "import", table, fails=True).err
+
+
 def test_a_crews_own_columns_and_doubts_are_imported(cli, site, tmp_path):
     fill(site, [0.9])
     (table := tmp_path / "labels.csv").write_text("Site,Source,Capture,Label\nTurbine hall,night shift,1,?\n")
@@ -134,7 +143,14 @@ def test_forget_names_the_runs_that_keep_the_same_pictures(cli, tmp_path, rednes
     write_photo(photo := tmp_path / "cat.png", red(200))
     for model in redness, redness, "default":
         cli("run", photo, "--model", model)
+    cli("run", photo, "--model", redness)
+    assert cli("forget", "--run", 4, "--yes", "--json").json["still_in_runs"] == [1, 2, 3]
     assert cli("forget", "--run", 1, "--yes", "--json").json["still_in_runs"] == [2, 3]
+
+
+def test_an_empty_queue_says_when_pictures_were_evicted(cli, site):
+    evict_pictures(site, fill(site, [0.9, 0.1]), 10**9)
+    assert "no room for: 2" in cli("label", "next").out
 
 
 def test_review_takes_one_key_a_capture_and_undoes(site):

@@ -62,10 +62,24 @@ def test_a_certificate_outlives_a_harmless_correction_but_not_the_loss_of_its_la
     assert tuning.standing(tuned).certified
     tuned.labels.add([(capture, "dog") for capture, label in labels.items() if label == "cat"])
     assert str(tuning.standing(tuned)).endswith("its labels have changed")
+    tuning.set_threshold(tuned, 0.6)
+    tuning.undo_threshold(tuned)
+    assert tuning.standing(tuned).lapsed
     tuned.labels.add(labels.items())
     assert tuning.standing(tuned).certified
     removal.forget(tuned, removal.plan_forgetting(tuned, run=1))
     assert tuning.standing(tuned).lapsed
+
+
+def test_other_labels_make_up_for_no_forgotten_ones(site):
+    truth = patrol(site, 400)
+    review(site, truth, 250)
+    tuning.apply_advice(site, tuning.tune(site, Goal("recall", 0.6)))
+    labelled = site.labels.standing()
+    for capture in [capture for capture in labelled if truth[capture] == "cat"]:
+        removal.forget(site, removal.plan_forgetting(site, capture=capture))
+    site.labels.add([(each, label) for each, label in truth.items() if label != "cat" and each not in labelled])
+    assert tuning.standing(site).lapsed
 
 
 def test_a_shift_of_the_scores_alone_is_noticed_without_looks(tuned):

@@ -99,6 +99,10 @@ def test_a_slow_model_is_a_warning(found, monkeypatch):
     [
         ("site.db", "not a database " * 99, "damaged"),
         ("settings.toml", "fsp = 5", "no setting"),
+        ("settings.toml", "rotate = 45", "90, 180 or 270"),
+        ("settings.toml", 'webhook_url = "ftp://localhost/"', "webhook_url"),
+        ("settings.toml", 'mqtt_url = "mqtt://localhost:99999"', "mqtt_url"),
+        ("settings.toml", 'alarm_command = "no-such-program"', "alarm_command"),
     ],
 )
 def test_a_damaged_site_fails_and_is_left_alone(found, site_path, name, content, cause):
