@@ -52,6 +52,7 @@ def hub(tmp_path, monkeypatch):
             "preprocessor_config.json": b'{"image_processor_type": "ViTImageProcessor", "size": 8}',
         }
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "10")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
