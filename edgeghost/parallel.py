@@ -88,7 +88,7 @@ class _Job(Generic[Item, Result]):
 def map_all(function: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None) -> list[Result]:
     """Every item's result, from all cores."""
     with closing(ordered_map(function, items)) as results:
-        return list(progress(results, len(items)) if progress else results)
+        return list(progress(results, len(items)) if progress and items else results)
 
 
 class Worker(threading.Thread):

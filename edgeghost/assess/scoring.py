@@ -50,7 +50,7 @@ def score_pictures(
         except SourceError:
             return [(np.nan, np.nan)] * len(classifiers)
 
-    rows = np.array(map_all(score, pictures, progress if pictures else None)).reshape(-1, len(classifiers), 2)
+    rows = np.array(map_all(score, pictures, progress)).reshape(-1, len(classifiers), 2)
     readable = ~np.isnan(rows[:, 0, 0])
     scores, seconds = rows[readable].T
     models = {

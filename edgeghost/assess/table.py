@@ -140,9 +140,9 @@ def _only(table: Table, candidates: Sequence[str], what: str) -> str:
 
 def _refuse_winners_confidence(table: Table, heading: str, scores: Floats, classes: Classes) -> None:
     """Many programs give the confidence in whichever class they predict. It is as high for a dog as for a cat."""
-    scored = ~np.isnan(scores)
     if any(match(word, classes.positive) for word in words(heading)):
         return
+    scored = ~np.isnan(scores)
     for column in filter(_is_prediction, table.header):
         cells = np.array([fold(cell) for cell in table.text(column)])[scored]
         predicted = set(cells.tolist()) - BLANKS
